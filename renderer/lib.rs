@@ -1,0 +1,1 @@
+//! A many-light deferred renderer on explicit Vulkan.
