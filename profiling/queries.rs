@@ -1,0 +1,3 @@
+//! Times queries.
+
+fn main() {}

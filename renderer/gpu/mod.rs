@@ -1,0 +1,3 @@
+//! Vulkan objects and their lifetimes. Nothing here knows a scene.
+
+mod requirements;

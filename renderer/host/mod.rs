@@ -1,0 +1,1 @@
+//! Hosts of our own: a device, a headless runner and a window.

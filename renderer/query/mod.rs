@@ -1,0 +1,1 @@
+//! Questions about lights and objects, answered on the CPU.

@@ -1,0 +1,202 @@
+//! How surfaces look.
+
+use glam::{Affine2, Vec3, Vec4};
+
+use super::error::{require, require_bounded, require_non_negative, require_unit};
+use super::{SceneError, TextureId};
+
+/// How a surface answers light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shading {
+    /// glTF's metallic-roughness model.
+    Physical {
+        /// 0 is a dielectric and 1 a metal.
+        metallic: f32,
+        /// From 0 to 1; values under 0.045 count as 0.045.
+        roughness: f32,
+    },
+    /// Ogre's Blinn-Phong. The base colour is its diffuse colour.
+    Classic {
+        /// The linear colour of the highlight.
+        specular: Vec3,
+        /// The highlight's exponent; 0 turns it off.
+        shininess: f32,
+    },
+    /// The base colour, whatever the light.
+    Unlit,
+}
+
+/// What a surface does with its alpha.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AlphaMode {
+    /// Ignores it.
+    Opaque,
+    /// Has holes, in views and shadows, where alpha is under this cut-off.
+    Mask(f32),
+}
+
+/// How texels are blended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// The nearest one.
+    Nearest,
+    /// The nearest two along each axis.
+    #[default]
+    Linear,
+}
+
+/// What lies outside a texture's edges.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    /// The texture again.
+    #[default]
+    Repeat,
+    /// The texture, flipped each time.
+    Mirror,
+    /// The edge's texels.
+    Clamp,
+}
+
+/// How a texture is read. The default is trilinear and repeating.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampler {
+    /// When a texel is larger than a pixel.
+    pub magnify: Filter,
+    /// When a texel is smaller than a pixel.
+    pub minify: Filter,
+    /// Between mipmaps, if the texture has them; `None` reads only the full size.
+    pub mipmaps: Option<Filter>,
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self { magnify: Filter::Linear, minify: Filter::Linear, mipmaps: Some(Filter::Linear), wrap: [Wrap::Repeat; 2] }
+    }
+}
+
+/// A texture as one material uses it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TextureRef {
+    /// The image.
+    pub texture: TextureId,
+    /// How it is read.
+    pub sampler: Sampler,
+    /// Which of the mesh's UV sets, 0 or 1. Default: 0.
+    pub uv_set: u8,
+    /// Applied to the UVs. Default: identity.
+    pub transform: Affine2,
+}
+
+impl From<TextureId> for TextureRef {
+    fn from(texture: TextureId) -> Self {
+        Self { texture, sampler: Sampler::default(), uv_set: 0, transform: Affine2::IDENTITY }
+    }
+}
+
+/// A surface's look. Colours are linear, and each texture multiplies its factor.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    /// Default: physical, metallic 0, roughness 0.5.
+    pub shading: Shading,
+    /// Colour and alpha. Default: white.
+    pub base_color: Vec4,
+    /// What ambient lights multiply. Default: the base colour, with its texture.
+    pub ambient: Option<Vec3>,
+    /// Radiance added on top of the lit colour. Default: black.
+    pub emissive: Vec3,
+    /// Multiplies the normal texture's X and Y. Default: 1.
+    pub normal_scale: f32,
+    /// How much of the occlusion texture applies, from 0 to 1. Default: 1.
+    pub occlusion_strength: f32,
+    /// Default: opaque.
+    pub alpha_mode: AlphaMode,
+    /// Whether back faces are drawn. Both faces always cast shadows. Default: false.
+    pub double_sided: bool,
+    /// Colour and alpha.
+    pub base_color_texture: Option<TextureRef>,
+    /// Roughness in green and metallic in blue.
+    pub metallic_roughness_texture: Option<TextureRef>,
+    /// Tangent-space normals, green up.
+    pub normal_texture: Option<TextureRef>,
+    /// In red, the share of ambient light that arrives.
+    pub occlusion_texture: Option<TextureRef>,
+    /// Emitted colour.
+    pub emissive_texture: Option<TextureRef>,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+impl Material {
+    pub(crate) const DEFAULT: Self = Self {
+        shading: Shading::Physical { metallic: 0.0, roughness: 0.5 },
+        base_color: Vec4::ONE,
+        ambient: None,
+        emissive: Vec3::ZERO,
+        normal_scale: 1.0,
+        occlusion_strength: 1.0,
+        alpha_mode: AlphaMode::Opaque,
+        double_sided: false,
+        base_color_texture: None,
+        metallic_roughness_texture: None,
+        normal_texture: None,
+        occlusion_texture: None,
+        emissive_texture: None,
+    };
+
+    /// An untextured metallic-roughness material.
+    pub fn physical(color: Vec3, metallic: f32, roughness: f32) -> Self {
+        Self { shading: Shading::Physical { metallic, roughness }, base_color: color.extend(1.0), ..Self::DEFAULT }
+    }
+
+    /// An untextured Blinn-Phong material.
+    pub fn classic(diffuse: Vec3, specular: Vec3, shininess: f32) -> Self {
+        Self { shading: Shading::Classic { specular, shininess }, base_color: diffuse.extend(1.0), ..Self::DEFAULT }
+    }
+
+    /// Base colour, metallic-roughness, normal, occlusion and emissive, in the order that shaders bind them.
+    pub(crate) fn textures(&self) -> [Option<&TextureRef>; 5] {
+        [
+            self.base_color_texture.as_ref(),
+            self.metallic_roughness_texture.as_ref(),
+            self.normal_texture.as_ref(),
+            self.occlusion_texture.as_ref(),
+            self.emissive_texture.as_ref(),
+        ]
+    }
+
+    pub(super) fn texture_ids(&self) -> impl Iterator<Item = TextureId> + '_ {
+        self.textures().into_iter().flatten().map(|used| used.texture)
+    }
+
+    pub(super) fn check(&self) -> Result<(), SceneError> {
+        match self.shading {
+            Shading::Physical { metallic, roughness } => {
+                require_unit(&[metallic, roughness], "metallic and roughness")?
+            }
+            Shading::Classic { specular, shininess } => {
+                require_non_negative(&specular.to_array(), "a material's specular colour")?;
+                require_non_negative(&[shininess], "shininess")?;
+            }
+            Shading::Unlit => {}
+        }
+        require_non_negative(&self.base_color.to_array(), "a base colour")?;
+        require_non_negative(&self.ambient.unwrap_or_default().to_array(), "a material's ambient colour")?;
+        require_non_negative(&self.emissive.to_array(), "an emissive colour")?;
+        require_bounded(&[self.normal_scale], "a normal texture's scale")?;
+        require_unit(&[self.occlusion_strength], "an occlusion texture's strength")?;
+        if let AlphaMode::Mask(cutoff) = self.alpha_mode {
+            require_non_negative(&[cutoff], "an alpha cut-off")?;
+        }
+        for used in self.textures().into_iter().flatten() {
+            require(used.uv_set < 2, "a texture's UV set", "0 or 1")?;
+            require_bounded(&used.transform.to_cols_array(), "a texture's transform")?;
+        }
+        Ok(())
+    }
+}

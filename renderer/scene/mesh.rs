@@ -1,0 +1,241 @@
+//! Triangle meshes, checked and prepared for drawing.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable, cast_slice};
+use glam::{Vec2, Vec3, Vec4};
+
+use super::error::{require, require_bounded};
+use super::{Aabb, SceneError};
+
+/// A mesh with more triangles is split into clusters, which are culled one by one.
+const CLUSTER_TRIANGLES: usize = 768;
+/// Every cluster of every object costs an instance record, so huge meshes get larger clusters instead of more.
+const MAX_CLUSTERS: usize = 128;
+
+/// Triangles as a user supplies them. Every list but `positions` may be empty; otherwise it has one entry a vertex.
+#[derive(Clone, Debug, Default)]
+pub struct MeshData {
+    /// In the node's space.
+    pub positions: Vec<Vec3>,
+    /// Without them, each triangle is flat.
+    pub normals: Vec<Vec3>,
+    /// XYZ along +U, and in W the sign of the bitangent, as in glTF. Without them, they are made from the first UV set.
+    pub tangents: Vec<Vec4>,
+    /// The two UV sets; (0, 0) is a texture's top left corner.
+    pub uvs: [Vec<Vec2>; 2],
+    /// Linear colour and alpha from 0 to 1, which multiply the base colour.
+    pub colors: Vec<Vec4>,
+    /// Three for each triangle, counter-clockwise from its front. Without them, each three vertices are a triangle.
+    pub indices: Vec<u32>,
+}
+
+/// What every view reads beside the position.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct SurfaceVertex {
+    pub normal: [i16; 4],
+    pub uv: Vec2,
+}
+
+/// What only some materials read.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct DetailVertex {
+    pub tangent: [i16; 4],
+    pub second_uv: Vec2,
+    pub color: [u16; 4],
+}
+
+/// Triangles that lie close together.
+#[derive(Clone)]
+pub(crate) struct Cluster {
+    pub indices: Range<u32>,
+    pub bounds: Aabb,
+}
+
+/// A mesh that is ready to draw. Making one needs no scene, so any thread can.
+#[derive(Clone)]
+pub struct Mesh {
+    positions: Vec<Vec3>,
+    indices: Vec<u32>,
+    bounds: Aabb,
+    pub(crate) surface: Vec<SurfaceVertex>,
+    pub(crate) detail: Vec<DetailVertex>,
+    pub(crate) clusters: Vec<Cluster>,
+    pub(crate) has_colors: bool,
+}
+
+impl Mesh {
+    /// Checks the data, fills in what is missing, and orders triangles and vertices for culling and caches.
+    ///
+    /// Costs `n log n` in triangles. The limit is 2²⁸ vertices and as many indices.
+    pub fn new(mut data: MeshData) -> Result<Self, SceneError> {
+        puffin::profile_function!();
+        data.check()?;
+        data.complete();
+        if data.tangents.is_empty() {
+            data.make_tangents(0);
+        }
+        let clusters = cluster(&data.positions, &mut data.indices);
+        let mut order: Vec<u32> = (0..data.positions.len() as u32).collect();
+        if !data.indices.is_empty() {
+            order = meshopt::optimize_vertex_fetch(&mut data.indices, &order);
+        }
+        let order = || order.iter().map(|&vertex| vertex as usize);
+        let snorm = |unit: Vec4| (unit * 32767.0).round().to_array().map(|value| value as i16);
+        let uv = |set: usize, vertex: usize| data.uvs[set].get(vertex).copied().unwrap_or_default();
+        let surface = |vertex: usize| SurfaceVertex {
+            normal: snorm(data.normals[vertex].normalize_or_zero().extend(0.0)),
+            uv: uv(0, vertex),
+        };
+        let detail = |vertex: usize| {
+            let tangent = data.tangents.get(vertex).copied().unwrap_or(Vec4::W);
+            let color = data.colors.get(vertex).copied().unwrap_or(Vec4::ONE);
+            DetailVertex {
+                tangent: snorm(tangent.truncate().normalize_or_zero().extend(tangent.w.signum())),
+                second_uv: uv(1, vertex),
+                color: (color * 65535.0).round().to_array().map(|value| value as u16),
+            }
+        };
+        Ok(Self {
+            positions: order().map(|vertex| data.positions[vertex]).collect(),
+            surface: order().map(surface).collect(),
+            detail: order().map(detail).collect(),
+            bounds: clusters.iter().fold(Aabb::EMPTY, |bounds, cluster| bounds.union(cluster.bounds)),
+            has_colors: !data.colors.is_empty(),
+            indices: data.indices,
+            clusters,
+        })
+    }
+
+    /// The vertices' positions, in the prepared order.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// Three indices into [`positions`](Self::positions) for each triangle.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    /// The bounds of the triangles.
+    pub fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+}
+
+impl MeshData {
+    /// Replaces the tangents with MikkTSpace ones for a UV set, 0 or 1. [`Mesh::new`] does this for set 0 by itself.
+    pub fn generate_tangents(&mut self, uv_set: u8) -> Result<(), SceneError> {
+        require(uv_set < 2, "a UV set", "0 or 1")?;
+        self.check()?;
+        self.complete();
+        self.make_tangents(uv_set.into());
+        Ok(())
+    }
+
+    fn check(&self) -> Result<(), SceneError> {
+        let vertices = self.positions.len();
+        require(
+            vertices.max(self.indices.len()) <= 1 << 28,
+            "a mesh's number of vertices and indices",
+            "at most 2^28",
+        )?;
+        let lengths =
+            [self.normals.len(), self.tangents.len(), self.uvs[0].len(), self.uvs[1].len(), self.colors.len()];
+        let complete = lengths.iter().all(|&length| length == 0 || length == vertices);
+        require(complete, "each of a mesh's attributes", "absent or given for every vertex")?;
+        let corners = if self.indices.is_empty() { vertices } else { self.indices.len() };
+        require(corners % 3 == 0, "a mesh's number of triangle corners", "a multiple of 3")?;
+        if let Some(&index) = self.indices.iter().find(|&&index| index as usize >= vertices) {
+            return Err(SceneError::IndexPastVertices { index, vertices });
+        }
+        require_bounded(cast_slice(&self.positions), "a vertex position")?;
+        require_bounded(cast_slice(&self.normals), "a vertex normal")?;
+        require_bounded(cast_slice(&self.tangents), "a vertex tangent")?;
+        require_bounded(cast_slice(&self.colors), "a vertex colour")?;
+        self.uvs.iter().try_for_each(|uvs| require_bounded(cast_slice(uvs), "a texture coordinate"))
+    }
+
+    /// Fills in missing indices and normals.
+    fn complete(&mut self) {
+        if self.indices.is_empty() {
+            self.indices = (0..self.positions.len() as u32).collect();
+        }
+        if self.normals.is_empty() {
+            let flat = self.indices.chunks(3).flat_map(|triangle| {
+                let [a, b, c] = [0, 1, 2].map(|corner| self.positions[triangle[corner] as usize].as_dvec3());
+                [(b - a).cross(c - a).normalize_or_zero().as_vec3().extend(0.0); 3]
+            });
+            let flat: Vec<Vec4> = flat.collect();
+            self.normals = self.split_vertices(&flat).into_iter().map(Vec4::truncate).collect();
+        }
+    }
+
+    fn make_tangents(&mut self, uv_set: usize) {
+        if self.uvs[uv_set].is_empty() {
+            return;
+        }
+        let normals: Vec<Vec3> = self.normals.iter().map(|normal| normal.normalize_or(Vec3::Z)).collect();
+        let corners = meshopt::generate_tangents(
+            Some(&self.indices),
+            cast_slice(&self.positions),
+            cast_slice(&normals),
+            cast_slice(&self.uvs[uv_set]),
+            meshopt::TangentOptions::Compatible,
+        );
+        // MikkTSpace has V running up the image and glTF has it running down, which flips the bitangent.
+        let corners: Vec<Vec4> = corners.into_iter().map(|[x, y, z, w]| Vec4::new(x, y, z, -w)).collect();
+        self.tangents = self.split_vertices(&corners);
+    }
+
+    /// Turns values per triangle corner into values per vertex, copying the vertices whose corners disagree.
+    fn split_vertices(&mut self, corners: &[Vec4]) -> Vec<Vec4> {
+        fn append_copies<T: Copy>(values: &mut Vec<T>, originals: &[u32]) {
+            for &original in originals {
+                values.extend(values.get(original as usize).copied());
+            }
+        }
+        let mut values: Vec<Option<Vec4>> = vec![None; self.positions.len()];
+        let (mut originals, mut copies) = (Vec::new(), HashMap::new());
+        for (index, &value) in self.indices.iter_mut().zip(corners) {
+            if *values[*index as usize].get_or_insert(value) != value {
+                *index = *copies.entry((*index, value.to_array().map(f32::to_bits))).or_insert_with(|| {
+                    originals.push(*index);
+                    values.push(Some(value));
+                    values.len() as u32 - 1
+                });
+            }
+        }
+        append_copies(&mut self.positions, &originals);
+        append_copies(&mut self.normals, &originals);
+        append_copies(&mut self.tangents, &originals);
+        append_copies(&mut self.colors, &originals);
+        self.uvs.iter_mut().for_each(|uvs| append_copies(uvs, &originals));
+        values.into_iter().map(Option::unwrap_or_default).collect()
+    }
+}
+
+/// Sorts triangles into clusters, each in vertex-cache order.
+fn cluster(positions: &[Vec3], indices: &mut Vec<u32>) -> Vec<Cluster> {
+    if indices.is_empty() {
+        return Vec::new();
+    }
+    let ordered = meshopt::optimize_vertex_cache(indices, positions.len());
+    let triangles: &[[u32; 3]] = cast_slice(&ordered);
+    let center = |triangle: &[u32; 3]| triangle.iter().map(|&vertex| positions[vertex as usize]).sum::<Vec3>() / 3.0;
+    let mut items: Vec<(Vec3, u32)> = triangles.iter().map(center).zip(0..).collect();
+    let size = CLUSTER_TRIANGLES.max(triangles.len().div_ceil(MAX_CLUSTERS));
+    let mut clusters = Vec::new();
+    indices.clear();
+    super::bounds::split_spatially(&mut items, size, &|item| item.0.as_dvec3(), &mut |group| {
+        group.sort_unstable_by_key(|item| item.1);
+        let first = indices.len();
+        indices.extend(group.iter().flat_map(|item| triangles[item.1 as usize]));
+        let bounds = Aabb::of_points(indices[first..].iter().map(|&vertex| positions[vertex as usize].as_dvec3()));
+        clusters.push(Cluster { indices: first as u32..indices.len() as u32, bounds });
+    });
+    clusters
+}

@@ -1,0 +1,65 @@
+//! What exists: nodes, meshes, materials, lights, scopes and perspectives. Nothing here needs a device.
+
+mod animable;
+mod assets;
+mod bounds;
+mod camera;
+mod changes;
+mod components;
+mod error;
+mod handles;
+mod light;
+mod material;
+mod mesh;
+mod nodes;
+mod notices;
+mod object;
+mod perspective;
+mod photometry;
+mod placement;
+mod scope;
+mod shadow;
+mod texture;
+mod transform;
+
+pub use bounds::Aabb;
+pub use camera::{Camera, Projection};
+pub use changes::Cursor;
+pub use components::SceneDefaults;
+pub use error::SceneError;
+pub use handles::{MaterialId, MeshId, NodeId, TextureId};
+pub use light::{Attenuation, Light, LightKind, Spot};
+pub use material::{AlphaMode, Filter, Material, Sampler, Shading, TextureRef, Wrap};
+pub use mesh::{Mesh, MeshData};
+pub use notices::Notice;
+pub use object::{DrawLimits, Object, Part};
+pub use perspective::{BufferKind, CameraKind, ExclusionMask, Perspective};
+pub use scope::Listing;
+pub use shadow::{CascadeFit, ShadowCamera, ShadowFitInput, ShadowSettings, ShadowVolume};
+pub use texture::{ColorSpace, Texture};
+pub use transform::Transform;
+
+pub(crate) use bounds::split_spatially;
+pub(crate) use changes::Change;
+pub(crate) use mesh::{DetailVertex, SurfaceVertex};
+
+/// A hierarchy of nodes that carry objects and lights, and the assets that they use.
+///
+/// Every edit is checked first: one that returns an error has changed nothing. World transforms and inherited
+/// state are always current, so all reads take `&self`.
+#[derive(Default)]
+pub struct Scene {
+    nodes: thunderdome::Arena<nodes::Node>,
+    assets: assets::Assets,
+    scopes: scope::Scopes,
+    changes: changes::Changes,
+    notices: Vec<Notice>,
+    defaults: SceneDefaults,
+}
+
+impl Scene {
+    /// An empty scene.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}

@@ -1,0 +1,98 @@
+//! Something that is drawn: meshes with their materials, and the rules for who sees and lights them.
+
+use smallvec::SmallVec;
+
+use super::error::{require, require_non_negative};
+use super::{MaterialId, MeshId, SceneError};
+
+/// One mesh drawn with one material.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Part {
+    /// The triangles.
+    pub mesh: MeshId,
+    /// Their look.
+    pub material: MaterialId,
+}
+
+/// When an object or a light is too far or too small to be shown. Both limits are off by default.
+///
+/// An object's radius is that of its bounds; a light's is its range. What is hidden casts no shadow in that view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DrawLimits {
+    /// Hidden when farther from the camera than this plus its radius, in world units. 0 is off.
+    pub rendering_distance: f32,
+    /// Hidden when the diameter of its bounding sphere covers fewer pixels than this. 0 is off.
+    pub min_pixel_size: f32,
+}
+
+impl DrawLimits {
+    /// Neither limit.
+    pub const NONE: Self = Self { rendering_distance: 0.0, min_pixel_size: 0.0 };
+
+    pub(super) fn check(&self) -> Result<(), SceneError> {
+        require(self.rendering_distance >= 0.0, "rendering_distance", "0 or more")?;
+        require_non_negative(&[self.min_pixel_size], "min_pixel_size")
+    }
+}
+
+/// What a node draws.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    /// The meshes and their materials.
+    pub parts: SmallVec<[Part; 1]>,
+    /// A light reaches the object only if their masks share a bit. Default: all bits.
+    pub light_mask: u32,
+    /// Tested against a view's visibility mask and a light's caster mask. Default: the scene's.
+    pub visibility_flags: Option<u32>,
+    /// Tested against a query's mask. Default: the scene's.
+    pub query_flags: Option<u32>,
+    /// Whether it casts shadows and blocks probes. Default: true.
+    pub cast_shadows: bool,
+    /// Whether shadows fall on it. Default: true.
+    pub receive_shadows: bool,
+    /// Whether a bake may count on it never moving. Default: false. Shadow caching does not need it.
+    pub is_static: bool,
+    /// The render queue, 0 to 105. Where surfaces coincide, the higher queue shows. Default: 50.
+    pub queue: u8,
+    /// Orders objects within a queue in the same way. Default: 100.
+    pub priority: u16,
+    /// When it is too far or too small to show.
+    pub limits: DrawLimits,
+}
+
+impl Object {
+    /// The queue of terrain, which bakes cover.
+    pub const TERRAIN_QUEUE: u8 = 25;
+    /// The default queue.
+    pub const MAIN_QUEUE: u8 = 50;
+    /// The highest queue.
+    pub const LAST_QUEUE: u8 = 105;
+    /// The default priority.
+    pub const DEFAULT_PRIORITY: u16 = 100;
+
+    /// One mesh with one material, and default rules.
+    pub fn new(mesh: MeshId, material: MaterialId) -> Self {
+        Self::from_parts([Part { mesh, material }])
+    }
+
+    /// Several parts, and default rules.
+    pub fn from_parts(parts: impl IntoIterator<Item = Part>) -> Self {
+        Self {
+            parts: parts.into_iter().collect(),
+            light_mask: u32::MAX,
+            visibility_flags: None,
+            query_flags: None,
+            cast_shadows: true,
+            receive_shadows: true,
+            is_static: false,
+            queue: Self::MAIN_QUEUE,
+            priority: Self::DEFAULT_PRIORITY,
+            limits: DrawLimits::NONE,
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), SceneError> {
+        require(self.queue <= Self::LAST_QUEUE, "queue", "from 0 to 105")?;
+        self.limits.check()
+    }
+}

@@ -1,0 +1,136 @@
+//! Images for materials, and their mipmaps.
+
+use std::sync::LazyLock;
+
+use super::SceneError;
+use super::error::require;
+
+/// What a texture's bytes mean. Alpha is always linear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ColorSpace {
+    /// Colours: base colour and emissive textures.
+    Srgb,
+    /// Data: normal, metallic-roughness and occlusion textures.
+    Linear,
+}
+
+/// An RGBA image of 8 bits a channel, top row first. Making one needs no scene, so any thread can.
+#[derive(Clone)]
+pub struct Texture {
+    size: [u32; 2],
+    color_space: ColorSpace,
+    levels: Vec<Vec<u8>>,
+}
+
+impl Texture {
+    /// The longest side, which is what desktop GPUs and lavapipe take.
+    pub const MAX_SIDE: u32 = 16384;
+
+    /// A texture without mipmaps.
+    pub fn new(width: u32, height: u32, rgba: Vec<u8>, color_space: ColorSpace) -> Result<Self, SceneError> {
+        let sides = 1..=Self::MAX_SIDE;
+        require(sides.contains(&width) && sides.contains(&height), "a texture's side", "from 1 to 16384")?;
+        require(rgba.len() == 4 * width as usize * height as usize, "a texture's data", "4 bytes for each texel")?;
+        Ok(Self { size: [width, height], color_space, levels: vec![rgba] })
+    }
+
+    /// Adds all mipmaps, averaged in linear light. They take a third more memory.
+    pub fn with_mipmaps(mut self) -> Self {
+        puffin::profile_function!();
+        self.levels.truncate(1);
+        for level in 0..self.size[0].max(self.size[1]).ilog2() as usize {
+            self.levels.push(self.halved(level));
+        }
+        self
+    }
+
+    /// Adds mipmaps whose alpha is scaled so that the same share of each passes `cutoff`: leaves stay as dense far away.
+    pub fn with_cutout_mipmaps(self, cutoff: f32) -> Self {
+        let mut texture = self.with_mipmaps();
+        let threshold = (cutoff * 255.0).ceil();
+        if !(1.0..=255.0).contains(&threshold) {
+            return texture;
+        }
+        let passing = at_least(&texture.levels[0]);
+        let coverage = passing[threshold as usize] as f32 / passing[0] as f32;
+        for level in &mut texture.levels[1..] {
+            let passing = at_least(level);
+            let error = |alpha: usize| (passing[alpha] as f32 - coverage * passing[0] as f32).abs();
+            let nearness = |alpha: usize| (alpha as f32 - threshold).abs();
+            let best =
+                (1..256).min_by(|&a, &b| error(a).total_cmp(&error(b)).then(nearness(a).total_cmp(&nearness(b))));
+            let scale = threshold / best.unwrap_or(1) as f32;
+            for alpha in level.iter_mut().skip(3).step_by(4) {
+                *alpha = (f32::from(*alpha) * scale + 1e-3) as u8;
+            }
+        }
+        texture
+    }
+
+    /// Width and height of a mipmap; 0 is the full size.
+    pub fn size(&self, level: usize) -> [u32; 2] {
+        self.size.map(|side| (side >> level).max(1))
+    }
+
+    /// What the bytes mean.
+    pub fn color_space(&self) -> ColorSpace {
+        self.color_space
+    }
+
+    /// The RGBA bytes of each mipmap, largest first.
+    pub fn levels(&self) -> &[Vec<u8>] {
+        &self.levels
+    }
+
+    fn halved(&self, level: usize) -> Vec<u8> {
+        let [width, height] = self.size(level).map(|side| side as usize);
+        let [new_width, new_height] = self.size(level + 1).map(|side| side as usize);
+        let source: &[[u8; 4]] = bytemuck::cast_slice(&self.levels[level]);
+        let curve = (self.color_space == ColorSpace::Srgb).then(|| &*SRGB);
+        // With an odd side the last texel takes three, so that none is lost.
+        let span = |i: usize, new: usize, old: usize| 2 * i..if i + 1 == new { old } else { 2 * i + 2 };
+        let mut halved = Vec::with_capacity(4 * new_width * new_height);
+        for y in 0..new_height {
+            for x in 0..new_width {
+                let (rows, columns) = (span(y, new_height, height), span(x, new_width, width));
+                let count = (rows.len() * columns.len()) as u32;
+                let mut sum = [count / 2; 4];
+                for texel in rows.flat_map(|row| &source[row * width..][columns.clone()]) {
+                    let decode = |byte: u8| curve.map_or(byte.into(), |curve| curve.decode[usize::from(byte)]);
+                    let linear = [decode(texel[0]), decode(texel[1]), decode(texel[2]), texel[3].into()];
+                    sum = std::array::from_fn(|channel| sum[channel] + linear[channel]);
+                }
+                let mean = if count == 4 { sum.map(|sum| sum / 4) } else { sum.map(|sum| sum / count) };
+                let encode = |linear: u32| curve.map_or(linear as u8, |curve| curve.encode[linear as usize]);
+                halved.extend([encode(mean[0]), encode(mean[1]), encode(mean[2]), mean[3] as u8]);
+            }
+        }
+        halved
+    }
+}
+
+/// For each alpha, the number of texels that have at least that much.
+fn at_least(rgba: &[u8]) -> [u32; 256] {
+    let mut counts = [0; 256];
+    for &alpha in rgba.iter().skip(3).step_by(4) {
+        counts[usize::from(alpha)] += 1;
+    }
+    for alpha in (0..255).rev() {
+        counts[alpha] += counts[alpha + 1];
+    }
+    counts
+}
+
+/// Tables between sRGB bytes and linear values of 13 bits, which is enough for every byte to come back unchanged.
+struct Curve {
+    decode: [u32; 256],
+    encode: Vec<u8>,
+}
+
+static SRGB: LazyLock<Curve> = LazyLock::new(|| {
+    const WHITE: u32 = 8191;
+    let to_linear = |v: f32| if v <= 0.04045 { v / 12.92 } else { ((v + 0.055) / 1.055).powf(2.4) };
+    let decode: [u32; 256] = std::array::from_fn(|byte| (to_linear(byte as f32 / 255.0) * WHITE as f32).round() as u32);
+    let halfway: Vec<u32> = decode.windows(2).map(|pair| (pair[0] + pair[1]) / 2).collect();
+    Curve { decode, encode: (0..=WHITE).map(|linear| halfway.partition_point(|&edge| edge < linear) as u8).collect() }
+});

@@ -1,0 +1,3 @@
+//! The `lucerna` program.
+
+fn main() {}

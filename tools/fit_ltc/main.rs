@@ -1,0 +1,3 @@
+//! Fits the tables for rect lights.
+
+fn main() {}
