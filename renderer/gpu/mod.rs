@@ -1,3 +1,5 @@
 //! Vulkan objects and their lifetimes. Nothing here knows a scene.
 
 mod requirements;
+
+pub use requirements::*;

@@ -1,1 +1,10 @@
-//! Hosts of our own: a device, a headless runner and a window.
+//! Hosts that own a Vulkan device and drive the renderer through its public API.
+#![allow(unsafe_code, reason = "a host owns the instance, the device, the queue and the swapchain")]
+
+mod error;
+mod instance;
+mod vulkan;
+
+pub use error::HostError;
+pub use instance::{DeviceInfo, Messages};
+pub use vulkan::{Vulkan, VulkanOptions};

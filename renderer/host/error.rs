@@ -1,0 +1,43 @@
+//! Why a host could not start or draw.
+
+use ash::vk;
+
+/// Why a host could not start or draw. Each message is one line, with a remedy where there is one.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum HostError {
+    /// The system has no Vulkan library.
+    #[error("the Vulkan loader is missing ({0}); install your GPU's driver, or `libvulkan1` on Debian and Ubuntu")]
+    NoLoader(String),
+    /// The loader found no driver, or no driver found a device.
+    #[error(
+        "no Vulkan driver was found; install your GPU's driver, or `mesa-vulkan-drivers` on Debian and Ubuntu, \
+         which also renders with no GPU"
+    )]
+    NoDriver,
+    /// Validation was asked for, and its layer is not installed.
+    #[error(
+        "the Vulkan validation layer is missing; install the Vulkan SDK, or `vulkan-validationlayers` on Debian and Ubuntu"
+    )]
+    NoValidationLayer,
+    /// No device has the index or name that was asked for.
+    #[error("no device matches {wanted:?}; give an index or a part of a name from: {devices}")]
+    NoSuchDevice {
+        /// What was asked for.
+        wanted: String,
+        /// The devices that there are.
+        devices: String,
+    },
+    /// Every device that could be chosen lacks something, which the text names.
+    #[error("no suitable device: {0}; update the driver, or choose another device")]
+    UnsuitableDevice(String),
+    /// A Vulkan call failed.
+    #[error("a Vulkan call failed with {0:?}")]
+    Vulkan(vk::Result),
+}
+
+impl From<vk::Result> for HostError {
+    fn from(result: vk::Result) -> Self {
+        Self::Vulkan(result)
+    }
+}
