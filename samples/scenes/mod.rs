@@ -1,0 +1,41 @@
+//! The built-in scenes. Each is made in code, through the public API.
+
+mod gallery;
+mod patterns;
+mod scopes;
+mod shapes;
+mod stealth;
+
+use anyhow::Result;
+use lucerna::glam::DVec3;
+use lucerna::import::{FileCamera, SceneFile};
+use lucerna::scene::{Material, Mesh, MeshData, Object, Projection, Scene, Transform};
+
+/// Each scene's name and what it shows. The first is the default.
+pub const NAMES: &[(&str, &str)] = &[
+    ("gallery", "a moonlit courtyard with thousands of moving lights"),
+    ("scopes", "light masks, scopes and exclusion scopes"),
+    ("stealth", "shadowed lamps, cover and a figure, for `lucerna probe`"),
+];
+
+/// Makes the scene of that name, if there is one. `lights` is the number of small lights in `gallery`.
+pub fn build(name: &str, lights: Option<usize>) -> Option<Result<SceneFile>> {
+    Some(match name {
+        "gallery" => gallery::build(lights.unwrap_or(2000)),
+        "scopes" => scopes::build(),
+        "stealth" => stealth::build(),
+        _ => return None,
+    })
+}
+
+/// Adds a mesh and a material to the scene, and returns an object that any number of nodes can carry.
+fn object(scene: &mut Scene, shape: MeshData, material: Material) -> Result<Object> {
+    Ok(Object::new(scene.add_mesh(Mesh::new(shape)?), scene.add_material(material)?))
+}
+
+/// Adds a camera with a vertical angle in degrees.
+fn add_camera(file: &mut SceneFile, name: &str, from: DVec3, to: DVec3, degrees: f32) -> Result<()> {
+    let node = file.scene.add_node(None, Transform::from_translation(from).looking_at(to))?;
+    file.cameras.push(FileCamera { node, projection: Projection::degrees(degrees), name: Some(name.into()) });
+    Ok(())
+}
