@@ -1,10 +1,48 @@
-//! Reads glTF scene files.
+//! Reads glTF 2.0 scene files, with the keys of `extras.lucerna`. `docs/scene-files.md` lists what is supported.
 
+mod accessors;
+mod assets;
+mod buffers;
+mod compression;
+mod document;
+mod error;
+mod files;
+mod hierarchy;
+mod keys;
+mod materials;
+mod meshes;
+mod node_keys;
+mod nodes;
 mod orbits;
+mod specular_glossiness;
+mod textures;
 
+use std::path::{Path, PathBuf};
+
+pub use error::ImportError;
 pub use orbits::Orbits;
 
 use crate::scene::{NodeId, Projection, Scene};
+
+/// Told how many of a file's textures and meshes are ready, and how many there are.
+pub type Progress = Box<dyn Fn(usize, usize) + Send + Sync>;
+
+/// How [`load`] reads a file.
+pub struct ImportOptions {
+    /// Folders whose files a scene may use, beside its own. Default: none.
+    pub roots: Vec<PathBuf>,
+    /// The most bytes that the files and their decoded meshes and textures may take together. A scene that needs more
+    /// is refused before it is decoded. Default: 8 GiB.
+    pub max_bytes: u64,
+    /// Called after each texture and mesh, from any thread, one call at a time. Default: none.
+    pub progress: Option<Progress>,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        Self { roots: Vec::new(), max_bytes: 8 << 30, progress: None }
+    }
+}
 
 /// A scene with what a file says beside it: its cameras and its moving nodes.
 #[derive(Default)]
@@ -15,6 +53,8 @@ pub struct SceneFile {
     pub cameras: Vec<FileCamera>,
     /// The nodes that have an `orbit` key. They stand at their centres until they are posed.
     pub orbits: Orbits,
+    /// What the file asks for and was left out or replaced, each once. [`load`] also logs them.
+    pub warnings: Vec<String>,
 }
 
 /// A camera that looks along its node's -Z.
@@ -26,4 +66,27 @@ pub struct FileCamera {
     pub projection: Projection,
     /// The camera's name or, where it has none, its node's.
     pub name: Option<String>,
+}
+
+/// Reads the default scene of a `.gltf` or `.glb` file. Textures and meshes are prepared on rayon's threads.
+pub fn load(path: &Path, options: &ImportOptions) -> Result<SceneFile, ImportError> {
+    puffin::profile_function!();
+    let file = read(path, options).map_err(|fault| fault.in_file(path))?;
+    for warning in &file.warnings {
+        log::warn!("{}: {warning}", path.display());
+    }
+    Ok(file)
+}
+
+fn read(path: &Path, options: &ImportOptions) -> error::Result<SceneFile> {
+    let files = files::Files::beside(path, options)?;
+    let bytes = files.read_scene(path)?;
+    let (json, binary) = files::split_container(&bytes)?;
+    let document = document::Document::parse(json)?;
+    let buffers = buffers::Buffers::new(&document, &files, binary);
+    let mut assets = assets::Assets::new(&buffers);
+    // Nodes come first, so that their faults are found before the slow part, and only what they use is decoded.
+    let mut file = nodes::build(&buffers, &mut assets)?;
+    file.warnings = assets.decode(&mut file.scene, options.progress.as_ref())?;
+    Ok(file)
 }

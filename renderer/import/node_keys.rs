@@ -1,0 +1,202 @@
+//! The keys of nodes and scenes. A new node key is a field of `NodeSettings` and a row of a table.
+
+use std::f32::consts::FRAC_PI_4;
+
+use glam::{Vec2, Vec3, Vec4};
+use serde_json::Value;
+
+use super::document::{self, LightType};
+use super::error::{Result, ensure, refuse};
+use super::keys::{Key, Keys, boolean, color, expected, floats, integer, list, mask, number, numbers, text};
+use crate::scene::{Attenuation, ExclusionMask, Light, LightKind, Object, SceneDefaults, ShadowSettings, Spot};
+
+pub(super) const SCENE_KEYS: &[Key<SceneDefaults>] = &[
+    ("visibility_flags", |to, value| mask(value).map(|value| to.visibility_flags = value)),
+    ("query_flags", |to, value| mask(value).map(|value| to.query_flags = value)),
+    ("shadow_far_distance", |to, value| number(value).map(|value| to.shadow_far_distance = value)),
+];
+
+const ANY_NODE: &[Key<NodeSettings>] = &[
+    ("visible", |to, value| boolean(value).map(|value| to.visible = value)),
+    ("exclude_from", |to, value| perspectives(value).map(|value| to.exclusion = value)),
+    ("orbit", |to, value| orbit(value).map(|value| to.orbit = Some(value))),
+];
+
+const MESH_OR_LIGHT: &[Key<NodeSettings>] = &[
+    ("light_mask", |to, value| mask(value).map(|value| to.object.light_mask = value)),
+    ("visibility_flags", |to, value| mask(value).map(|value| to.object.visibility_flags = Some(value))),
+    ("query_flags", |to, value| mask(value).map(|value| to.object.query_flags = Some(value))),
+    ("cast_shadows", |to, value| boolean(value).map(|value| to.cast_shadows = Some(value))),
+    ("rendering_distance", |to, value| number(value).map(|value| to.object.limits.rendering_distance = value)),
+    ("min_pixel_size", |to, value| number(value).map(|value| to.object.limits.min_pixel_size = value)),
+    ("priority", |to, value| integer(value, u16::MAX).map(|value| to.object.priority = value)),
+];
+
+const MESH: &[Key<NodeSettings>] = &[
+    ("receive_shadows", |to, value| boolean(value).map(|value| to.object.receive_shadows = value)),
+    ("static", |to, value| boolean(value).map(|value| to.object.is_static = value)),
+    ("queue", |to, value| integer(value, Object::LAST_QUEUE).map(|value| to.object.queue = value)),
+];
+
+const LIGHT: &[Key<NodeSettings>] = &[
+    ("light", |to, value| light_kind(value).map(|value| to.light.kind = value)),
+    ("diffuse", |to, value| color(value).map(|value| to.light.diffuse = value)),
+    ("specular", |to, value| color(value).map(|value| to.light.specular = value)),
+    ("power", |to, value| number(value).map(|value| to.light.power = value)),
+    ("attenuation", |to, value| set_attenuation(&mut to.light.attenuation, value)),
+    ("smooth_range", |to, value| boolean(value).map(|value| to.light.attenuation.smooth_range = value)),
+    ("spot", |to, value| set_cone(&mut to.spot, value)),
+    ("spot_near_clip", |to, value| number(value).map(|value| to.spot.near_clip = value)),
+    ("size", |to, value| floats(value, "[width, height]").map(|value| to.size = value.into())),
+    ("scope", |to, value| names(value).map(|value| to.scope = value)),
+    ("exclusion_scope", |to, value| names(value).map(|value| to.exclusion_scope = value)),
+    ("caster_mask", |to, value| mask(value).map(|value| to.light.caster_mask = value)),
+    ("parameters", |to, value| list(value, parameter).map(|value| to.parameters = value)),
+    ("shadow_far_distance", |to, value| number(value).map(|value| to.shadow().far_distance = Some(value))),
+    ("shadow_near_clip", |to, value| number(value).map(|value| to.shadow().near_clip = Some(value))),
+    ("shadow_far_clip", |to, value| number(value).map(|value| to.shadow().far_clip = Some(value))),
+    ("shadow_bias", |to, value| number(value).map(|value| to.shadow().depth_bias = value)),
+    ("shadow_normal_bias", |to, value| number(value).map(|value| to.shadow().normal_bias = value)),
+    ("shadow_priority", |to, value| number(value).map(|value| to.shadow().priority = value)),
+    ("shadow_resolution", |to, value| integer(value, u32::MAX).map(|value| to.shadow().resolution = Some(value))),
+    ("cascade_count", |to, value| integer(value, u8::MAX).map(|value| to.shadow().cascades.count = Some(value.into()))),
+    ("cascade_splits", |to, value| list(value, number).map(|value| to.shadow().cascades.splits = value)),
+];
+
+/// All that a node's keys, and its glTF light, say. Keys may be stored in any order.
+pub(super) struct NodeSettings {
+    pub visible: bool,
+    pub exclusion: ExclusionMask,
+    /// Radius, period and phase.
+    pub orbit: Option<[f64; 3]>,
+    pub scope: Vec<String>,
+    pub exclusion_scope: Vec<String>,
+    pub parameters: Vec<Vec4>,
+    pub shadow: Option<ShadowSettings>,
+    has_mesh: bool,
+    has_light: bool,
+    /// Also holds the keys that meshes and lights share.
+    object: Object,
+    light: Light,
+    cast_shadows: Option<bool>,
+    spot: Spot,
+    size: Vec2,
+}
+
+impl NodeSettings {
+    pub fn new(node: &document::Node, punctual: Option<&document::Light>) -> Self {
+        let light = punctual.map_or(Light::new(LightKind::Point), punctual_light);
+        Self {
+            visible: node.extensions.visibility.visible.unwrap_or(true),
+            exclusion: ExclusionMask::NONE,
+            orbit: None,
+            scope: Vec::new(),
+            exclusion_scope: Vec::new(),
+            parameters: Vec::new(),
+            shadow: None,
+            has_mesh: node.mesh.is_some(),
+            has_light: punctual.is_some(),
+            object: Object::from_parts([]),
+            light,
+            cast_shadows: None,
+            spot: if let LightKind::Spot(spot) = light.kind { spot } else { Spot::default() },
+            size: Vec2::ONE,
+        }
+    }
+
+    pub fn apply(&mut self, keys: &Keys) -> Result<()> {
+        self.has_light |= keys.contains("light");
+        let tables = [
+            (ANY_NODE, true, ""),
+            (MESH_OR_LIGHT, self.has_mesh || self.has_light, "mesh or light; the key is not inherited"),
+            (MESH, self.has_mesh, "mesh; the key is not inherited"),
+            (LIGHT, self.has_light, "light; add the key \"light\" to make one"),
+        ];
+        keys.apply_all(tables.iter().flat_map(|(table, ..)| *table), self)?;
+        for (table, _, lacking) in tables.iter().filter(|(_, applies, _)| !applies) {
+            if let Some(key) = keys.names().find(|key| table.iter().any(|(name, _)| name == key)) {
+                refuse!("key \"{key}\" is not valid on a node with no {lacking}");
+            }
+        }
+        Ok(())
+    }
+
+    /// The node's object, without its parts.
+    pub fn object(&self) -> Object {
+        Object { cast_shadows: self.cast_shadows.unwrap_or(true), ..self.object.clone() }
+    }
+
+    pub fn light(&self) -> Option<Light> {
+        let kind = match self.light.kind {
+            LightKind::Spot(_) => LightKind::Spot(self.spot),
+            LightKind::Rect { .. } => LightKind::Rect { size: self.size },
+            kind => kind,
+        };
+        let cast_shadows = self.cast_shadows.unwrap_or(Light::new(kind).cast_shadows);
+        let Object { light_mask, visibility_flags, query_flags, limits, .. } = self.object;
+        let light = Light { kind, cast_shadows, light_mask, visibility_flags, query_flags, limits, ..self.light };
+        self.has_light.then_some(light)
+    }
+
+    fn shadow(&mut self) -> &mut ShadowSettings {
+        self.shadow.get_or_insert_default()
+    }
+}
+
+fn punctual_light(source: &document::Light) -> Light {
+    let kind = match source.r#type {
+        LightType::Point => LightKind::Point,
+        LightType::Directional => LightKind::Directional,
+        LightType::Spot => LightKind::Spot(Spot {
+            inner: 2.0 * source.spot.inner_cone_angle,
+            outer: 2.0 * source.spot.outer_cone_angle.unwrap_or(FRAC_PI_4),
+            falloff: 2.0,
+            near_clip: 0.0,
+        }),
+    };
+    // glTF forbids a range of 0, which some exporters write for none.
+    let range = source.range.filter(|&range| range != 0.0).unwrap_or(f32::INFINITY);
+    Light { kind, ..Light::point(source.color.map_or(Vec3::ONE, Vec3::from), source.intensity.unwrap_or(1.0), range) }
+}
+
+fn light_kind(value: &Value) -> Result<LightKind> {
+    Ok(match value.as_str() {
+        Some("point") => LightKind::Point,
+        Some("spot") => LightKind::Spot(Spot::default()),
+        Some("directional") => LightKind::Directional,
+        Some("rect") => LightKind::Rect { size: Vec2::ONE },
+        Some("ambient") => LightKind::Ambient,
+        _ => return Err(expected("\"point\", \"spot\", \"directional\", \"rect\" or \"ambient\"", value)),
+    })
+}
+
+fn set_attenuation(to: &mut Attenuation, value: &Value) -> Result<()> {
+    [to.range, to.constant, to.linear, to.quadratic] = floats(value, "[range, constant, linear, quadratic]")?;
+    Ok(())
+}
+
+fn set_cone(to: &mut Spot, value: &Value) -> Result<()> {
+    let [inner, outer, falloff] = floats(value, "[inner degrees, outer degrees, falloff]")?;
+    *to = Spot { falloff, near_clip: to.near_clip, ..Spot::degrees(inner, outer) };
+    Ok(())
+}
+
+fn orbit(value: &Value) -> Result<[f64; 3]> {
+    let orbit @ [_, period, _] = numbers(value, "[radius, period, phase]")?;
+    ensure!(orbit.iter().all(|number| number.abs() <= 1e12), "its numbers must be between -1e12 and 1e12");
+    ensure!(period.abs() >= 1e-6, "its period must not be 0, or shorter than a microsecond");
+    Ok(orbit)
+}
+
+fn perspectives(value: &Value) -> Result<ExclusionMask> {
+    let masks = list(value, |entry| Ok(text(entry)?.parse::<ExclusionMask>()?))?;
+    Ok(masks.into_iter().fold(ExclusionMask::NONE, |all, mask| all | mask))
+}
+
+fn names(value: &Value) -> Result<Vec<String>> {
+    list(value, |entry| text(entry).map(String::from))
+}
+
+fn parameter(value: &Value) -> Result<Vec4> {
+    floats(value, "[x, y, z, w]").map(Vec4::from)
+}

@@ -1,0 +1,121 @@
+//! Decodes images into textures.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+
+use image::{ImageFormat, ImageReader, RgbaImage};
+
+use super::buffers::Buffers;
+use super::document::Whole;
+use super::error::{Item, Result, ensure, refuse, within};
+use super::files::names_file;
+use super::specular_glossiness::{Output, SpecularGlossiness};
+use crate::scene::{ColorSpace, Texture};
+
+/// A JPEG spends at least a bit on each block of 64 pixels. Its decoder would invent the pixels of one that claims more.
+const MOST_JPEG_PIXELS_A_BYTE: u64 = 512;
+
+/// Where a texture's texels come from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Texels {
+    Image(Whole),
+    /// One half of a conversion to metallic-roughness.
+    Converted {
+        output: Output,
+        factors: [u32; 8],
+        diffuse: Option<Whole>,
+        specular: Option<Whole>,
+    },
+}
+
+/// All that decides a texture, so that materials share one where they can.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Recipe {
+    pub texels: Texels,
+    pub color_space: ColorSpace,
+    /// The bits of the alpha under which a texel is a hole, for mipmaps that keep their coverage.
+    pub cutoff: Option<u32>,
+}
+
+/// A recipe with its images read and measured, but not decoded.
+pub(super) struct Prepared<'a> {
+    recipe: Recipe,
+    images: [Option<Encoded<'a>>; 2],
+}
+
+impl Recipe {
+    pub fn prepare<'a>(self, buffers: &'a Buffers) -> Result<Prepared<'a>> {
+        let [first, second] = match self.texels {
+            Texels::Image(image) => [Some(image), None],
+            Texels::Converted { diffuse, specular, .. } => [diffuse, specular],
+        }
+        .map(|image| image.map(|image| Encoded::read(buffers, image)).transpose());
+        Ok(Prepared { recipe: self, images: [first?, second?] })
+    }
+}
+
+impl Prepared<'_> {
+    pub fn build(self, mipmaps: bool) -> Result<Texture> {
+        puffin::profile_function!();
+        let [first, second] = self.images.map(|image| image.map(Encoded::decode).transpose());
+        let image = match self.recipe.texels {
+            Texels::Image(_) => first?.unwrap_or_default(),
+            Texels::Converted { output, factors, .. } => {
+                SpecularGlossiness::from_bits(factors).convert_images(first?.as_ref(), second?.as_ref(), output)
+            }
+        };
+        let texture = Texture::new(image.width(), image.height(), image.into_raw(), self.recipe.color_space)?;
+        Ok(match self.recipe.cutoff {
+            _ if !mipmaps => texture,
+            Some(cutoff) => texture.with_cutout_mipmaps(f32::from_bits(cutoff)),
+            None => texture.with_mipmaps(),
+        })
+    }
+}
+
+struct Encoded<'a> {
+    item: Item<'a>,
+    bytes: Cow<'a, [u8]>,
+    format: ImageFormat,
+}
+
+impl<'a> Encoded<'a> {
+    fn read(buffers: &'a Buffers, index: Whole) -> Result<Self> {
+        let image = index.of(&buffers.document.images, "image")?;
+        let file = image.uri.as_deref().filter(|uri| names_file(uri));
+        let item = Item("image", index.get(), file.or(image.name.as_deref()));
+        within(item, || {
+            let bytes = match (&image.uri, image.buffer_view) {
+                (_, Some(view)) => Cow::Borrowed(buffers.view(view)?),
+                (Some(uri), None) => Cow::Owned(buffers.files.read_uri(uri)?),
+                (None, None) => refuse!("it has neither a URI nor a buffer view"),
+            };
+            let Some(format) = image::guess_format(&bytes).ok().filter(ImageFormat::reading_enabled) else {
+                refuse!("not a PNG, JPEG or WebP image")
+            };
+            let encoded = Self { item, bytes, format };
+            let (width, height) = encoded.reader().into_dimensions()?;
+            let (pixels, most) = (u64::from(width) * u64::from(height), Texture::MAX_SIDE);
+            ensure!(width.max(height) <= most, "its size of {width}x{height} is past the limit of {most} a side");
+            let length = encoded.bytes.len() as u64;
+            let possible = format != ImageFormat::Jpeg || pixels <= MOST_JPEG_PIXELS_A_BYTE * length;
+            ensure!(possible, "its size of {width}x{height} is more than its {length} bytes can hold");
+            // Four bytes a texel, and a third more for mipmaps.
+            buffers.files.reserve(pixels * 16 / 3)?;
+            Ok(encoded)
+        })
+    }
+
+    fn reader(&self) -> ImageReader<Cursor<&[u8]>> {
+        let mut reader = ImageReader::with_format(Cursor::new(&*self.bytes), self.format);
+        let mut limits = image::Limits::default();
+        // The largest image that passes `read`, at 16 bits a channel, and room to work.
+        limits.max_alloc = Some(9 * u64::from(Texture::MAX_SIDE).pow(2));
+        reader.limits(limits);
+        reader
+    }
+
+    fn decode(self) -> Result<RgbaImage> {
+        within(self.item, || Ok(self.reader().decode()?.into_rgba8()))
+    }
+}
