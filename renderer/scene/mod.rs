@@ -22,6 +22,7 @@ mod shadow;
 mod texture;
 mod transform;
 
+pub use animable::Animable;
 pub use bounds::Aabb;
 pub use camera::{Camera, Projection};
 pub use changes::Cursor;
@@ -34,6 +35,8 @@ pub use mesh::{Mesh, MeshData};
 pub use notices::Notice;
 pub use object::{DrawLimits, Object, Part};
 pub use perspective::{BufferKind, CameraKind, ExclusionMask, Perspective};
+pub use photometry::{kelvin_color, luminance};
+pub use placement::Placement;
 pub use scope::Listing;
 pub use shadow::{CascadeFit, ShadowCamera, ShadowFitInput, ShadowSettings, ShadowVolume};
 pub use texture::{ColorSpace, Texture};
