@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::document::{self, LightType};
 use super::error::{Result, ensure, refuse};
-use super::keys::{Key, Keys, boolean, color, expected, floats, integer, list, mask, number, numbers, text};
+use super::keys::{Key, Keys, boolean, color, expected, floats, integer, list, mask, nearest, number, numbers, text};
 use crate::scene::{Attenuation, ExclusionMask, Light, LightKind, Object, SceneDefaults, ShadowSettings, Spot};
 
 pub(super) const SCENE_KEYS: &[Key<SceneDefaults>] = &[
@@ -108,14 +108,16 @@ impl NodeSettings {
         self.has_light |= keys.contains("light");
         let tables = [
             (ANY_NODE, true, ""),
-            (MESH_OR_LIGHT, self.has_mesh || self.has_light, "mesh or light; the key is not inherited"),
-            (MESH, self.has_mesh, "mesh; the key is not inherited"),
-            (LIGHT, self.has_light, "light; add the key \"light\" to make one"),
+            (MESH_OR_LIGHT, self.has_mesh || self.has_light, "mesh or light, and is not inherited"),
+            (MESH, self.has_mesh, "mesh, and is not inherited"),
+            (LIGHT, self.has_light, "light, which the key \"light\" makes"),
         ];
         keys.apply_all(tables.iter().flat_map(|(table, ..)| *table), self)?;
         for (table, _, lacking) in tables.iter().filter(|(_, applies, _)| !applies) {
             if let Some(key) = keys.names().find(|key| table.iter().any(|(name, _)| name == key)) {
-                refuse!("key \"{key}\" is not valid on a node with no {lacking}");
+                let valid = tables.iter().filter(|(_, applies, _)| *applies).flat_map(|(table, ..)| *table);
+                let nearest = nearest(key, valid.map(|(name, _)| *name)).unwrap_or_default();
+                refuse!("key \"{key}\" needs a node with a {lacking}; the nearest valid key here is \"{nearest}\"");
             }
         }
         Ok(())

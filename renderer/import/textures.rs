@@ -12,9 +12,6 @@ use super::files::names_file;
 use super::specular_glossiness::{Output, SpecularGlossiness};
 use crate::scene::{ColorSpace, Texture};
 
-/// A JPEG spends at least a bit on each block of 64 pixels. Its decoder would invent the pixels of one that claims more.
-const MOST_JPEG_PIXELS_A_BYTE: u64 = 512;
-
 /// Where a texture's texels come from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Texels {
@@ -90,6 +87,8 @@ impl<'a> Encoded<'a> {
                 (Some(uri), None) => Cow::Owned(buffers.files.read_uri(uri)?),
                 (None, None) => refuse!("it has neither a URI nor a buffer view"),
             };
+            let is_ktx = bytes.starts_with(b"\xABKTX");
+            ensure!(!is_ktx, "KTX2 images (KHR_texture_basisu) are not supported; export with PNG, JPEG or WebP");
             let Some(format) = image::guess_format(&bytes).ok().filter(ImageFormat::reading_enabled) else {
                 refuse!("not a PNG, JPEG or WebP image")
             };
@@ -97,9 +96,9 @@ impl<'a> Encoded<'a> {
             let (width, height) = encoded.reader().into_dimensions()?;
             let (pixels, most) = (u64::from(width) * u64::from(height), Texture::MAX_SIDE);
             ensure!(width.max(height) <= most, "its size of {width}x{height} is past the limit of {most} a side");
-            let length = encoded.bytes.len() as u64;
-            let possible = format != ImageFormat::Jpeg || pixels <= MOST_JPEG_PIXELS_A_BYTE * length;
-            ensure!(possible, "its size of {width}x{height} is more than its {length} bytes can hold");
+            if format == ImageFormat::Jpeg {
+                check_whole_jpeg(&encoded.bytes, width, height)?;
+            }
             // Four bytes a texel, and a third more for mipmaps.
             buffers.files.reserve(pixels * 16 / 3)?;
             Ok(encoded)
@@ -118,4 +117,16 @@ impl<'a> Encoded<'a> {
     fn decode(self) -> Result<RgbaImage> {
         within(self.item, || Ok(self.reader().decode()?.into_rgba8()))
     }
+}
+
+/// The JPEG decoder makes up whatever pixels a file lacks, and reports nothing.
+fn check_whole_jpeg(bytes: &[u8], width: u32, height: u32) -> Result<()> {
+    const START_OF_SCAN: &[u8] = b"\xFF\xDA";
+    const END_OF_IMAGE: &[u8] = b"\xFF\xD9";
+    let last = bytes.windows(2).rfind(|marker| [START_OF_SCAN, END_OF_IMAGE].contains(marker));
+    ensure!(last == Some(END_OF_IMAGE), "it is cut short: its last scan has no end");
+    // Each block of 64 pixels takes at least a bit.
+    let possible = u64::from(width) * u64::from(height) <= 64 * 8 * bytes.len() as u64;
+    ensure!(possible, "its size of {width}x{height} is more than its {} bytes can hold", bytes.len());
+    Ok(())
 }

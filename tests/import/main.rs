@@ -1,0 +1,11 @@
+//! The importer, on files that the tests write.
+#![cfg(feature = "import")]
+
+mod bad_input;
+mod containers;
+mod file;
+mod geometry;
+mod keys;
+mod materials;
+mod nodes;
+mod real_files;
