@@ -96,7 +96,11 @@ impl Topology {
         let triangles = 0..indices.len().saturating_sub(2);
         Ok(match self {
             Self::List => {
-                ensure!(indices.len() % 3 == 0, "its {} corners are not a whole number of triangles", indices.len());
+                ensure!(
+                    indices.len().is_multiple_of(3),
+                    "its {} corners are not a whole number of triangles",
+                    indices.len()
+                );
                 indices
             }
             Self::Strip => triangles.flat_map(|i| [i, i + 1 + i % 2, i + 2 - i % 2].map(|i| indices[i])).collect(),
