@@ -2,7 +2,6 @@
 
 use glam::{DVec3, Vec3A, Vec4};
 use obvhs::aabb::Aabb as Box32;
-use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::node::Bvh2Node;
 use smallvec::SmallVec;
 
@@ -67,13 +66,13 @@ impl Fan {
 /// Returns those that were.
 #[inline]
 pub(super) fn walk(
-    bvh: &Bvh2,
+    nodes: &[Bvh2Node],
     lines: Lines,
     crossing: impl Fn(&Box32, Lines) -> Lines,
     mut blocked: impl FnMut(&Bvh2Node, Lines) -> Lines,
 ) -> Lines {
-    let mut stack: SmallVec<[(&Bvh2Node, Lines); 48]> = SmallVec::new();
-    stack.extend(bvh.nodes.first().map(|root| (root, crossing(root.aabb(), lines))));
+    let mut stack: SmallVec<[(&Bvh2Node, Lines); 64]> = SmallVec::new();
+    stack.extend(nodes.first().map(|root| (root, crossing(root.aabb(), lines))));
     let mut clear = lines;
     while let Some((node, entered)) = stack.pop() {
         let entered = entered & clear;
@@ -84,7 +83,7 @@ pub(super) fn walk(
             clear &= !blocked(node, entered);
             continue;
         }
-        for child in &bvh.nodes[node.first_index as usize..][..2] {
+        for child in &nodes[node.first_index as usize..][..2] {
             let entering = crossing(child.aabb(), entered);
             if entering != 0 {
                 stack.push((child, entering));

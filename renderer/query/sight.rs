@@ -36,7 +36,7 @@ impl Queries<'_> {
                 blocked | tree.blocked(&object.world, &sight, lines & !blocked, is_solid)
             })
         };
-        walk(&self.index.object_tree.bvh, lines, |bounds, lines| sight.fan.crossing(bounds, lines), in_object)
+        walk(&self.index.object_tree.bvh.nodes, lines, |bounds, lines| sight.fan.crossing(bounds, lines), in_object)
     }
 }
 

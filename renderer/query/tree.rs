@@ -5,15 +5,15 @@ use obvhs::INVALID;
 use obvhs::aabb::Aabb as Box32;
 use obvhs::bvh2::Bvh2;
 use obvhs::bvh2::node::Bvh2Node;
-use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 
+use super::builder::build;
 use crate::scene::Aabb;
 
 /// Coordinates are clamped to this, so that areas stay finite in f32. Boxes that overlapped still do.
 const FARTHEST: f64 = 1e17;
 /// Once more than one leaf in this many has changed, a pass over the whole tree beats handling each.
 const BULK_SHARE: usize = 8;
-/// Refitting may loosen the tree by this factor before its leaves are paired anew.
+/// Refitting may loosen the tree by this factor before it is built anew.
 const MOST_LOOSENING: f64 = 1.25;
 
 /// The boxes of some node slots, in f32 and rounded outward: far from the origin they are looser, never wrong.
@@ -42,7 +42,7 @@ impl BoxTree {
         if edits.len() <= few {
             edits.into_iter().for_each(|(slot, bounds)| self.edit(slot, bounds));
         } else if edits.iter().filter(|edit| !is_move(edit)).count() > few {
-            self.build(edits);
+            self.rebuild(edits);
         } else {
             edits.retain(|&(slot, bounds)| !self.resize(slot, bounds));
             if !self.bvh.children_are_ordered_after_parents {
@@ -50,7 +50,7 @@ impl BoxTree {
             }
             self.bvh.refit_all();
             if self.looseness() > MOST_LOOSENING * self.built_looseness {
-                self.build(edits);
+                self.rebuild(edits);
             } else {
                 edits.into_iter().for_each(|(slot, bounds)| self.edit(slot, bounds));
             }
@@ -123,23 +123,20 @@ impl BoxTree {
         primitives_to_nodes.resize(primitive_indices.len(), INVALID);
     }
 
-    fn build(&mut self, edits: Vec<(u32, Option<Box32>)>) {
+    fn rebuild(&mut self, edits: Vec<(u32, Option<Box32>)>) {
         puffin::profile_function!();
         for &(slot, _) in &edits {
             if let Some(leaf) = self.leaf(slot) {
                 self.bvh.nodes[leaf].prim_count = 0;
             }
         }
-        let kept = self.bvh.nodes.iter().filter(|node| node.is_leaf()).map(|node| (node.first_index, *node.aabb()));
-        let edited = edits.into_iter().filter_map(|(slot, bounds)| Some((slot, bounds?)));
-        let (slots, boxes): (Vec<u32>, Vec<Box32>) = kept.chain(edited).unzip();
-        let order = (0..boxes.len() as u32).collect();
-        self.bvh = PlocBuilder::new().build(PlocSearchDistance::Low, &boxes, order, SortPrecision::U64, 2);
-        self.bvh.reorder_in_stack_traversal_order();
-        let order = std::mem::take(&mut self.bvh.primitive_indices);
-        self.make_room(slots.iter().copied().max().unwrap_or(0));
+        let edited = edits.into_iter().filter_map(|(slot, bounds)| Some(Bvh2Node::new(bounds?, 1, slot)));
+        let mut leaves: Vec<Bvh2Node> =
+            self.bvh.nodes.iter().copied().filter(Bvh2Node::is_leaf).chain(edited).collect();
+        self.bvh = Bvh2 { nodes: build(&mut leaves, 1), children_are_ordered_after_parents: true, ..Bvh2::default() };
+        self.make_room(leaves.iter().map(|leaf| leaf.first_index).max().unwrap_or(0));
         for (leaf, node) in self.bvh.nodes.iter_mut().enumerate().filter(|(_, node)| node.is_leaf()) {
-            node.first_index = slots[order[node.first_index as usize] as usize];
+            node.first_index = leaves[node.first_index as usize].first_index;
             self.bvh.primitives_to_nodes[node.first_index as usize] = leaf as u32;
         }
         self.bvh.update_parents();

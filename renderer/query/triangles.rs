@@ -4,22 +4,21 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3, Vec3, Vec3A};
 use obvhs::aabb::Aabb as Box32;
-use obvhs::bvh2::Bvh2;
-use obvhs::bvh2::leaf_collapser::collapse;
 use obvhs::bvh2::node::Bvh2Node;
-use obvhs::bvh2::reinsertion::ReinsertionOptimizer;
-use obvhs::ploc::{PlocBuilder, PlocSearchDistance, SortPrecision};
 
+use super::builder::build;
 use super::fan::{Fan, Lines, MOST_LINES, each, walk};
 use super::tree::widened;
 use crate::scene::{Mesh, Transform};
 
+const LEAF_TRIANGLES: usize = 3;
+
 /// A tree over one mesh's triangles. Making one needs no scene or index, so any thread can.
 pub struct TriangleTree {
     pub(super) mesh: Arc<Mesh>,
-    bvh: Bvh2,
-    /// In the order of the leaves.
-    corners: Vec<[Vec3; 3]>,
+    nodes: Vec<Bvh2Node>,
+    /// In the order of the leaves: each triangle's corners, and its number in the mesh.
+    triangles: Vec<([Vec3; 3], u32)>,
 }
 
 /// Lines of sight from one point, in the world.
@@ -38,17 +37,12 @@ impl TriangleTree {
     pub fn new(mesh: Arc<Mesh>) -> Self {
         puffin::profile_function!();
         let triangles: &[[u32; 3]] = bytemuck::cast_slice(mesh.indices());
-        let corners = |triangle: &[u32; 3]| triangle.map(|vertex| mesh.positions()[vertex as usize]);
-        let boxes: Vec<Box32> =
-            triangles.iter().map(|triangle| Box32::from_points(&corners(triangle).map(Vec3A::from))).collect();
-        let order = (0..boxes.len() as u32).collect();
-        let mut bvh = PlocBuilder::new().build(PlocSearchDistance::Low, &boxes, order, SortPrecision::U64, 2);
-        ReinsertionOptimizer::default().run(&mut bvh, 0.02, None);
-        collapse(&mut bvh, 4, 1.0);
-        bvh.reorder_in_stack_traversal_order();
-        bvh.parents = Vec::new();
-        let corners = bvh.primitive_indices.iter().map(|&triangle| corners(&triangles[triangle as usize])).collect();
-        Self { mesh, bvh, corners }
+        let corners = |triangle: u32| triangles[triangle as usize].map(|vertex| mesh.positions()[vertex as usize]);
+        let leaf = |triangle| Bvh2Node::new(Box32::from_points(&corners(triangle).map(Vec3A::from)), 1, triangle);
+        let mut leaves: Vec<Bvh2Node> = (0..triangles.len() as u32).map(leaf).collect();
+        let nodes = build(&mut leaves, LEAF_TRIANGLES);
+        let triangles = leaves.iter().map(|leaf| (corners(leaf.first_index), leaf.first_index)).collect();
+        Self { mesh, nodes, triangles }
     }
 
     /// Those of `lines` that the mesh blocks when placed by `world`.
@@ -64,8 +58,8 @@ impl TriangleTree {
         // Triangles are tested in the world and in f64, so that the tolerance is a length and any transform will do.
         let in_leaf = |leaf: &Bvh2Node, lines: Lines| {
             let mut blocked = 0;
-            for triangle in (leaf.first_index as usize..).take(leaf.prim_count as usize) {
-                let corners = self.corners[triangle].map(|corner| linear * corner.as_dvec3() - start);
+            for &(corners, triangle) in &self.triangles[leaf.first_index as usize..][..leaf.prim_count as usize] {
+                let corners = corners.map(|corner| linear * corner.as_dvec3() - start);
                 blocked |=
                     sight.meeting(corners, lines & !blocked, |weights| is_solid(self.vertices(triangle), weights));
             }
@@ -76,7 +70,7 @@ impl TriangleTree {
                 let mut spans = [DVec3::ZERO; MOST_LINES];
                 each(lines).for_each(|line| spans[line] = inverse * sight.spans[line]);
                 let fan = Fan::new(inverse * start, &spans, lines);
-                walk(&self.bvh, lines, |bounds, lines| fan.crossing(bounds, lines), in_leaf)
+                walk(&self.nodes, lines, |bounds, lines| fan.crossing(bounds, lines), in_leaf)
             }
             // A flattened mesh still casts. The lines cannot go to its space, so its boxes come to theirs.
             None => {
@@ -84,13 +78,13 @@ impl TriangleTree {
                     let bounds = widened(bounds).transformed(world);
                     Box32::new(bounds.min.as_vec3a(), bounds.max.as_vec3a())
                 };
-                walk(&self.bvh, lines, |bounds, lines| sight.fan.crossing(&in_world(bounds), lines), in_leaf)
+                walk(&self.nodes, lines, |bounds, lines| sight.fan.crossing(&in_world(bounds), lines), in_leaf)
             }
         }
     }
 
-    fn vertices(&self, triangle: usize) -> [u32; 3] {
-        bytemuck::cast_slice(self.mesh.indices())[self.bvh.primitive_indices[triangle] as usize]
+    fn vertices(&self, triangle: u32) -> [u32; 3] {
+        bytemuck::cast_slice(self.mesh.indices())[triangle as usize]
     }
 }
 

@@ -6,6 +6,7 @@ use crate::scene::{Aabb, Camera, LightKind, Placement, SceneError};
 
 /// A point this near to a plane, with both of unit length in four dimensions, counts as on it.
 const ON_PLANE: f64 = 1e-10;
+const ALL_CORNERS: [usize; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 /// The near, far, left, right, top and bottom faces of a frustum, by its corners.
 const FACES: [[usize; 4]; 6] = [[0, 1, 2, 3], [4, 5, 6, 7], [0, 2, 4, 6], [1, 3, 5, 7], [0, 1, 4, 5], [2, 3, 6, 7]];
 
@@ -64,6 +65,8 @@ struct Setting {
     origin: DVec3,
     corners: [DVec4; 8],
     light: DVec4,
+    /// Whether the corners go past an oblique far plane, so that their faces are not the view's.
+    is_extended: bool,
 }
 
 impl Setting {
@@ -86,6 +89,7 @@ impl Setting {
         }
         let edges: [DVec4; 4] = std::array::from_fn(|i| (end[i] * near[i].w - near[i] * end[i].w).with_w(0.0));
         // An oblique far plane does too, and the view then has no end.
+        let is_extended = end.iter().any(|corner| corner.w < -ON_PLANE * corner.length());
         if end.iter().any(|corner| corner.w <= 0.0) {
             end = edges;
         }
@@ -95,7 +99,7 @@ impl Setting {
         }
         let (origin, light) = (camera.world_from_view.translation, light.homogeneous());
         let corners = std::array::from_fn(|i| if i < 4 { near[i] } else { end[i - 4] }.normalize());
-        Ok(Some(Self { origin, corners, light: (light - origin.extend(0.0) * light.w).normalize() }))
+        Ok(Some(Self { origin, corners, light: (light - origin.extend(0.0) * light.w).normalize(), is_extended }))
     }
 
     fn toward_light(&self, corners: &[usize]) -> ConvexVolume {
@@ -124,10 +128,14 @@ impl Placement {
     /// The space between the light and each face of the view that it is outside of.
     ///
     /// What is outside the view can shadow it only if it touches one of them. A light inside the view has none.
+    /// A projection whose planes are too oblique to close its view gets one volume that holds the view as well.
     pub fn frustum_clip_volumes(&self, camera: &Camera, aspect: f64) -> Result<Vec<ConvexVolume>, SceneError> {
         let Some(setting) = Setting::new(self, camera, aspect, f64::INFINITY)? else {
             return Ok(vec![ConvexVolume::default()]);
         };
+        if setting.is_extended {
+            return Ok(vec![setting.toward_light(&ALL_CORNERS)]);
+        }
         Ok(FACES.iter().filter(|&&face| setting.faces_light(face)).map(|face| setting.toward_light(face)).collect())
     }
 }
@@ -140,5 +148,5 @@ pub(super) fn shadowing_volume(
     far: f64,
 ) -> Result<ConvexVolume, SceneError> {
     let setting = Setting::new(light, camera, aspect, far)?;
-    Ok(setting.map(|setting| setting.toward_light(&[0, 1, 2, 3, 4, 5, 6, 7])).unwrap_or_default())
+    Ok(setting.map(|setting| setting.toward_light(&ALL_CORNERS)).unwrap_or_default())
 }
