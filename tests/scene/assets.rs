@@ -1,0 +1,103 @@
+//! Meshes and textures: their checks, and what preparing them keeps.
+
+use fastrand::Rng;
+use lucerna::glam::{DVec3, Vec2, Vec3};
+use lucerna::scene::{Aabb, ColorSpace, Mesh, MeshData, Scene, SceneError, Texture, Transform};
+
+use crate::{triangle, triangle_object};
+
+#[test]
+fn bad_mesh_data_is_refused() {
+    let past = Mesh::new(MeshData { indices: vec![0, 1, 3], ..triangle() });
+    assert_eq!(past.err(), Some(SceneError::IndexPastVertices { index: 3, vertices: 3 }));
+    for bad in [
+        MeshData { indices: vec![0, 1], ..triangle() },
+        MeshData { positions: vec![Vec3::X; 4], ..triangle() },
+        MeshData { positions: vec![Vec3::NAN; 3], ..triangle() },
+        MeshData { normals: vec![Vec3::Z; 2], ..triangle() },
+        MeshData { uvs: [Vec::new(), vec![Vec2::INFINITY; 3]], ..triangle() },
+    ] {
+        assert!(matches!(Mesh::new(bad), Err(SceneError::OutOfRange { .. })));
+    }
+}
+
+#[test]
+fn preparing_a_mesh_keeps_every_triangle_and_its_winding() {
+    let rng = &mut Rng::with_seed(1);
+    let triangles = |positions: &[Vec3], indices: &[u32]| {
+        let corner = |&vertex: &u32| positions[vertex as usize].as_uvec3().to_array();
+        let turns = |t: &[u32]| (0..3).map(|turn| [0, 1, 2].map(|i| corner(&t[(turn + i) % 3]))).min();
+        let mut all: Vec<_> = indices.chunks(3).map(turns).collect();
+        all.sort();
+        all
+    };
+    // With so few vertices, some triangles are degenerate. The last count needs several clusters.
+    for count in [1, 50, 3000] {
+        let mut number = || f32::from(rng.u8(..));
+        let positions: Vec<Vec3> = (0..60).map(|_| Vec3::new(number(), number(), number())).collect();
+        let uvs = [(0..60).map(|_| Vec2::new(number(), number())).collect(), Vec::new()];
+        let data = MeshData {
+            positions,
+            uvs,
+            indices: (0..3 * count).map(|_| rng.u32(..60)).collect(),
+            ..MeshData::default()
+        };
+        let mesh = Mesh::new(data.clone()).unwrap();
+        assert_eq!(triangles(mesh.positions(), mesh.indices()), triangles(&data.positions, &data.indices));
+        assert_eq!(
+            mesh.bounds(),
+            Aabb::of_points(data.indices.iter().map(|&vertex| data.positions[vertex as usize].as_dvec3()))
+        );
+    }
+    assert!(Mesh::new(MeshData::default()).unwrap().bounds().is_empty());
+}
+
+#[test]
+fn bounds_follow_a_replaced_or_removed_mesh() {
+    let mut scene = Scene::new();
+    let object = triangle_object(&mut scene);
+    let mesh = object.parts[0].mesh;
+    let node = scene.add_object(None, Transform::at(5.0, 0.0, 0.0).scaled(Vec3::new(-2.0, 1.0, 1.0)), object).unwrap();
+    assert_eq!(scene.bounds(), Aabb { min: DVec3::X * 3.0, max: DVec3::new(5.0, 1.0, 0.0) });
+    scene.replace_mesh(mesh, Mesh::new(MeshData { positions: vec![Vec3::Z; 3], ..triangle() }).unwrap()).unwrap();
+    assert_eq!(scene.object_bounds(node), Aabb::of_points([DVec3::new(5.0, 0.0, 1.0)]));
+    scene.remove_mesh(mesh).unwrap();
+    scene.add_mesh(Mesh::new(triangle()).unwrap());
+    assert!(scene.bounds().is_empty());
+    assert_eq!(scene.edit_object(node, |object| object.queue = 1), Ok(()));
+}
+
+#[test]
+fn mipmaps_average_in_linear_light() {
+    let smallest =
+        |space| Texture::new(2, 1, [[0; 4], [255; 4]].concat(), space).unwrap().with_mipmaps().levels()[1].clone();
+    // Half of white is 187.5 in sRGB.
+    assert!(matches!(smallest(ColorSpace::Srgb)[..], [187 | 188, 187 | 188, 187 | 188, 128]));
+    assert_eq!(smallest(ColorSpace::Linear), [128; 4]);
+}
+
+#[test]
+fn a_plain_colour_stays_the_same_at_every_size() {
+    for byte in 0..=255 {
+        let texture = Texture::new(13, 3, vec![byte; 13 * 3 * 4], ColorSpace::Srgb).unwrap().with_mipmaps();
+        assert_eq!(texture.levels(), [39, 6, 3, 1].map(|texels| vec![byte; 4 * texels]));
+    }
+}
+
+#[test]
+fn cut_out_mipmaps_keep_their_coverage() {
+    let rng = &mut Rng::with_seed(2);
+    let texels = (0..256 * 256).flat_map(|_| [255, 255, 255, (rng.f32().powi(3) * 255.0) as u8]).collect();
+    let texture = Texture::new(256, 256, texels, ColorSpace::Srgb).unwrap().with_cutout_mipmaps(0.5);
+    for level in &texture.levels()[..4] {
+        let coverage = level.chunks(4).filter(|texel| texel[3] >= 128).count() as f32 / (level.len() / 4) as f32;
+        assert!((coverage - (1.0 - 0.5f32.cbrt())).abs() < 0.02, "{coverage}");
+    }
+}
+
+#[test]
+fn bad_texture_sizes_are_refused() {
+    for (width, height, bytes) in [(0, 1, 0), (2, 2, 15), (16385, 1, 4 * 16385), (u32::MAX, u32::MAX, 4)] {
+        assert!(Texture::new(width, height, vec![0; bytes], ColorSpace::Linear).is_err());
+    }
+}
