@@ -64,33 +64,32 @@ impl BoxTree {
     }
 
     /// Appends the slots whose boxes pass `test`, which must also pass any box around one that it passes.
-    ///
-    /// It goes breadth first and never branches on a test, so that the cache misses of a whole level overlap.
     #[inline]
     pub fn find(&self, test: impl Fn(&Box32) -> bool, slots: &mut Vec<u32>) {
         let Some(root) = self.bvh.nodes.first().filter(|root| test(root.aabb())) else { return };
         if root.is_leaf() {
             return slots.push(root.first_index);
         }
-        let mut queue = vec![root.first_index; 256];
-        let (mut queued, mut found) = (1, slots.len());
-        let mut next = 0;
-        while next < queued {
-            if queued + 2 > queue.len() {
-                queue.resize(2 * queue.len(), 0);
-            }
-            if found + 2 > slots.len() {
-                slots.resize(2 * found + 128, 0);
-            }
-            for child in &self.bvh.nodes[queue[next] as usize..][..2] {
+        let (mut parents, mut level) = (Vec::with_capacity(128), Vec::<[Bvh2Node; 2]>::with_capacity(32));
+        parents.push(root.first_index);
+        while !parents.is_empty() {
+            // Copying a level before testing it lets its cache misses overlap.
+            level.clear();
+            level
+                .extend(parents.iter().map(|&left| [self.bvh.nodes[left as usize], self.bvh.nodes[left as usize + 1]]));
+            let (mut queued, mut found) = (0, slots.len());
+            parents.resize(2 * level.len(), 0);
+            slots.resize(found + 2 * level.len(), 0);
+            // No branch on a test: half of them would be mispredicted.
+            for child in level.as_flattened() {
                 let passes = test(child.aabb());
-                (queue[queued], slots[found]) = (child.first_index, child.first_index);
+                (parents[queued], slots[found]) = (child.first_index, child.first_index);
                 queued += usize::from(passes & !child.is_leaf());
                 found += usize::from(passes & child.is_leaf());
             }
-            next += 1;
+            parents.truncate(queued);
+            slots.truncate(found);
         }
-        slots.truncate(found);
     }
 
     fn leaf(&self, slot: u32) -> Option<usize> {
