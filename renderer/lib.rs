@@ -1,4 +1,8 @@
 //! A many-light deferred renderer on explicit Vulkan.
+//!
+//! A [`Scene`](scene::Scene) is what exists, and needs no device. A [`Renderer`] holds its copy on a host's device, and
+//! records each [`Frame`] into the host's command buffer. A [`View`] is one picture of it. With no Vulkan code of your
+//! own, start from `host::Headless`.
 
 pub mod gpu;
 #[cfg(feature = "host")]
@@ -9,4 +13,24 @@ pub mod import;
 pub mod query;
 pub mod scene;
 
+mod draw_plan;
+mod error;
+mod frame;
+mod frustum;
+mod passes;
+mod renderer;
+mod report;
+mod resident;
+mod shadows;
+mod shared;
+mod view;
+mod view_state;
+
+pub use error::Error;
+pub use frame::Frame;
+pub use gpu::PassTime;
+pub use passes::output::Target;
+pub use renderer::{FrameId, Renderer, RendererSettings};
+pub use report::{FrameReport, ViewCounters};
+pub use view::{DebugDisplay, QueueSet, ToneMap, View};
 pub use {ash, glam};

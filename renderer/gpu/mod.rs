@@ -1,5 +1,27 @@
 //! Vulkan objects and their lifetimes. Nothing here knows a scene.
+#![allow(unsafe_code, reason = "this layer is the safe face of Vulkan for the rest of the crate")]
 
+mod belt;
+mod buffer;
+mod commands;
+mod device;
+mod image;
+mod pipeline;
 mod requirements;
+mod table;
+mod timers;
+mod uploads;
 
+pub use device::HostDevice;
 pub use requirements::*;
+pub use timers::PassTime;
+
+pub(crate) use belt::Belt;
+pub(crate) use buffer::{Buffer, Slice};
+pub(crate) use commands::{Attachments, Commands};
+pub(crate) use device::{Device, SamplerState};
+pub(crate) use image::{Image, ImageShape};
+pub(crate) use pipeline::{Pipeline, Raster, Shader, VertexStream};
+pub(crate) use table::{Table, WordPool};
+pub(crate) use timers::Timers;
+pub(crate) use uploads::Uploads;

@@ -167,6 +167,9 @@ impl Scene {
             self.assets.texture_users.0.insert((texture, id.slot()));
         }
         self.changes.mark(Change::Material, id.slot());
+        if old.zip(self.material(id)).is_some_and(|(old, new)| old.draws_like(new)) {
+            return;
+        }
         for node in self.assets.material_users.of(id) {
             self.changes.mark(Change::Object, node);
         }

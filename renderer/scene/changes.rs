@@ -74,7 +74,7 @@ impl Changes {
 }
 
 impl Scene {
-    /// The present moment. It compares equal to a later one only if nothing changed in between.
+    /// The present moment. It equals a later one only if no object, light or asset changed in between.
     pub fn cursor(&self) -> Cursor {
         self.changes.now
     }

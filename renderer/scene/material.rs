@@ -3,7 +3,7 @@
 use glam::{Affine2, Vec3, Vec4};
 
 use super::error::{require, require_bounded, require_non_negative, require_unit};
-use super::{SceneError, TextureId};
+use super::{Scene, SceneError, TextureId};
 
 /// How a surface answers light.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -168,6 +168,24 @@ impl Material {
             self.occlusion_texture.as_ref(),
             self.emissive_texture.as_ref(),
         ]
+    }
+
+    /// The textures that still exist and have an effect.
+    pub(crate) fn drawn_textures(&self, scene: &Scene) -> [Option<&TextureRef>; 5] {
+        let mut textures = self.textures().map(|used| used.filter(|used| scene.texture(used.texture).is_some()));
+        let [_, metallic_roughness, .., emissive] = &mut textures;
+        metallic_roughness.take_if(|_| !matches!(self.shading, Shading::Physical { .. }));
+        emissive.take_if(|_| self.emissive == Vec3::ZERO);
+        textures
+    }
+
+    /// Whether objects can swap one for the other and stay in their batches, with the same shadows.
+    pub(super) fn draws_like(&self, other: &Self) -> bool {
+        let traits = |it: &Self| {
+            let alpha = (it.alpha_mode, (it.alpha_mode != AlphaMode::Opaque).then_some(it.base_color.w));
+            (alpha, it.double_sided, it.emissive == Vec3::ZERO, std::mem::discriminant(&it.shading))
+        };
+        self.textures() == other.textures() && traits(self) == traits(other)
     }
 
     pub(super) fn texture_ids(&self) -> impl Iterator<Item = TextureId> + '_ {

@@ -257,6 +257,11 @@ impl Scene {
         self.nodes.contains_slot(slot).map(NodeId)
     }
 
+    #[inline]
+    pub(crate) fn world_in_slot(&self, slot: u32) -> Option<&Transform> {
+        Some(&self.nodes.get_by_slot(slot)?.1.world)
+    }
+
     pub(super) fn follow(&self, link: Link) -> Option<NodeId> {
         self.node_in_slot(link.slot()?)
     }

@@ -119,12 +119,8 @@ pub trait ShadowCamera: std::fmt::Debug + Send + Sync {
 /// The default shadow camera of directional lights: spheres around ever longer slices of the view.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CascadeFit {
-    /// How many cascades, from 1 to 8. Default: 4, and more where shadows reach over 3,000 times the near plane.
+    /// How many cascades, from 1 to 8. Default: 4, and more where shadows reach over 2,560 times the near plane.
     pub count: Option<usize>,
     /// The distances from the camera at which each cascade but the last ends. Default: a constant ratio apart.
     pub splits: Vec<f32>,
-}
-
-impl ShadowCamera for CascadeFit {
-    fn fit(&self, _input: &ShadowFitInput, _volumes: &mut Vec<ShadowVolume>) {}
 }

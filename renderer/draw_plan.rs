@@ -1,0 +1,91 @@
+//! The CPU's half of culling: which chunks the device tests against which regions, and the draw calls that result.
+
+use crate::frustum::{Frustum, Volume};
+use crate::resident::{Chunk, Instances};
+use crate::scene::Object;
+use crate::shared::*;
+use crate::view::View;
+
+#[derive(Default)]
+pub struct DrawPlan {
+    pub regions: Vec<Region>,
+    pub jobs: Vec<Job>,
+    pub lists: Vec<DrawList>,
+    /// Each list's batch. Opaque casters all share a list that has none.
+    pub batches: Vec<Option<u32>>,
+    /// The most draws that all the lists can have.
+    pub draw_count: u32,
+    /// Jobs with their list's batch and their distance, while they are sorted.
+    found: Vec<(Option<u32>, f32, Job)>,
+    /// The least distance of each batch.
+    nearest: Vec<f32>,
+}
+
+impl DrawPlan {
+    pub fn clear(&mut self) {
+        self.regions.clear();
+        self.jobs.clear();
+        self.lists.clear();
+        self.batches.clear();
+        self.draw_count = 0;
+    }
+
+    /// Plans a view's G-buffer: by queue, then by shader, and then near to far.
+    pub fn plan_view(&mut self, instances: &Instances, view: &View, frustum: &Frustum) {
+        puffin::profile_function!();
+        self.clear();
+        self.regions.push(frustum.volume.region(view.visibility_mask, view.perspective.draw_bit().bits()));
+        self.nearest.clear();
+        for (number, chunk) in instances.chunks.matching(|summary| frustum.volume.may_touch(&summary.bounds)) {
+            let (batch, order) = (chunk.class.batch, instances.batches.get(chunk.class.batch).order);
+            if !view.queues.contains(order.0) {
+                continue;
+            }
+            let order = match order.cmp(&(Object::MAIN_QUEUE, Object::DEFAULT_PRIORITY)) {
+                std::cmp::Ordering::Less => ORDER_EARLY,
+                std::cmp::Ordering::Equal => ORDER_ANY,
+                std::cmp::Ordering::Greater => ORDER_LATE,
+            };
+            let distance = chunk.summary.bounds.center().distance(frustum.eye.position) as f32;
+            self.nearest.resize(self.nearest.len().max(batch as usize + 1), f32::INFINITY);
+            self.nearest[batch as usize] = self.nearest[batch as usize].min(distance);
+            self.found.push((Some(batch), distance, Job { order, ..job(number, chunk, 0) }));
+        }
+        // Distances are not negative, so their bits order as they do.
+        self.found.sort_unstable_by_key(|&(batch, distance, job)| {
+            let number = batch.unwrap_or_default();
+            let batch = instances.batches.get(number);
+            (batch.order, batch.detail, self.nearest[number as usize].to_bits(), number, distance.to_bits(), job.chunk)
+        });
+        self.add_found();
+    }
+
+    /// Adds the casters in a part of a shadow map, and returns their lists. `moving` picks one of the two classes.
+    pub fn add_casters(&mut self, instances: &Instances, volume: &Volume, region: Region, moving: Option<bool>) -> std::ops::Range<usize> {
+        let in_volume = instances.chunks.matching(|summary| (summary.has_moving || moving != Some(true)) && volume.may_touch(&summary.bounds));
+        for (number, chunk) in in_volume.filter(|(_, chunk)| moving.is_none_or(|moving| chunk.class.moving == moving)) {
+            let batch = Some(chunk.class.batch).filter(|&batch| instances.batches.get(batch).masked);
+            self.found.push((batch, 0.0, job(number, chunk, self.regions.len() as u32)));
+        }
+        self.regions.push(region);
+        self.found.sort_unstable_by_key(|&(batch, _, job)| (batch, job.chunk));
+        let first = self.lists.len();
+        self.add_found();
+        first..self.lists.len()
+    }
+
+    fn add_found(&mut self) {
+        for list in self.found.chunk_by(|a, b| a.0 == b.0) {
+            let max_draws = list.iter().map(|(_, _, job)| job.count).sum();
+            self.lists.push(DrawList { first_job: self.jobs.len() as u32, job_count: list.len() as u32, first_draw: self.draw_count, max_draws });
+            self.batches.push(list[0].0);
+            self.jobs.extend(list.iter().map(|&(_, _, job)| job));
+            self.draw_count = self.draw_count.saturating_add(max_draws);
+        }
+        self.found.clear();
+    }
+}
+
+fn job(number: u32, chunk: &Chunk, region: u32) -> Job {
+    Job { chunk: number, count: chunk.members.len() as u32, region, order: ORDER_ANY }
+}

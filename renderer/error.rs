@@ -1,0 +1,39 @@
+//! Why rendering failed.
+
+use ash::vk;
+
+use crate::scene::SceneError;
+
+/// A failure to make a renderer or to record a frame. Unless the device is lost, the renderer stays usable.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A Vulkan call failed.
+    #[error("Vulkan failed: {0}")]
+    Vulkan(#[from] vk::Result),
+    /// Device memory could not be had.
+    #[error("device memory could not be allocated: {0}")]
+    Allocation(#[from] gpu_allocator::AllocationError),
+    /// A view has a value that gives no picture.
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    /// Something is larger than the device or the renderer takes.
+    #[error("too large: {what} would need {needed}, and the limit is {limit}")]
+    Limit {
+        /// What it is. Buffers are measured in bytes, and images in texels along a side.
+        what: &'static str,
+        /// The size asked for.
+        needed: u64,
+        /// The largest size.
+        limit: u64,
+    },
+    /// A view was output in a frame that has not rendered it.
+    #[error("the view has not been rendered in this frame")]
+    NotRendered,
+}
+
+impl Error {
+    pub(crate) fn check_limit(what: &'static str, needed: u64, limit: u64) -> Result<(), Self> {
+        if needed <= limit { Ok(()) } else { Err(Self::Limit { what, needed, limit }) }
+    }
+}

@@ -1,0 +1,111 @@
+//! Buffers.
+
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::Allocation;
+
+use super::Device;
+use super::device::Garbage;
+use crate::Error;
+
+/// Part of a buffer. It must not be kept past the frame in which the buffer is dropped.
+#[derive(Clone, Copy)]
+pub(crate) struct Slice {
+    pub(super) buffer: vk::Buffer,
+    pub(super) offset: u64,
+    pub(super) size: u64,
+}
+
+impl Slice {
+    pub fn part(self, offset: u64, size: u64) -> Self {
+        assert!(offset + size <= self.size, "a slice lies within its buffer");
+        Self { buffer: self.buffer, offset: self.offset + offset, size }
+    }
+
+    /// Item `index` of an array of `T`, and `count - 1` more.
+    pub fn items<T>(self, index: u32, count: u32) -> Self {
+        self.part(u64::from(index) * size_of::<T>() as u64, u64::from(count) * size_of::<T>() as u64)
+    }
+
+    pub fn descriptor(self) -> vk::DescriptorBufferInfo {
+        vk::DescriptorBufferInfo { buffer: self.buffer, offset: self.offset, range: self.size }
+    }
+}
+
+pub(crate) struct Buffer {
+    pub(super) device: Arc<Device>,
+    name: &'static str,
+    raw: vk::Buffer,
+    size: u64,
+    usage: vk::BufferUsageFlags,
+    pub(super) memory: Allocation,
+}
+
+impl Buffer {
+    /// Vulkan has no empty buffer, and a descriptor must hold one item of any struct.
+    const LEAST_SIZE: u64 = 256;
+
+    /// A buffer for shaders and indirect commands, of the least size.
+    pub fn storage(device: &Arc<Device>, name: &'static str) -> Result<Self, Error> {
+        Self::on_device(device, name, vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::INDIRECT_BUFFER)
+    }
+
+    /// A buffer in device memory, of the least size.
+    pub fn on_device(device: &Arc<Device>, name: &'static str, usage: vk::BufferUsageFlags) -> Result<Self, Error> {
+        let usage = usage | vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
+        Self::new(device, name, Self::LEAST_SIZE, usage, MemoryLocation::GpuOnly)
+    }
+
+    pub(super) fn new(
+        device: &Arc<Device>,
+        name: &'static str,
+        size: u64,
+        usage: vk::BufferUsageFlags,
+        location: MemoryLocation,
+    ) -> Result<Self, Error> {
+        // SAFETY: the size is not 0, and the memory is bound once, as the buffer requires it.
+        unsafe {
+            let raw = device.raw.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
+            let mut buffer = Self { device: device.clone(), name, raw, size, usage, memory: Allocation::default() };
+            buffer.memory = device.allocate(name, device.raw.get_buffer_memory_requirements(raw), location, true)?;
+            device.raw.bind_buffer_memory(raw, buffer.memory.memory(), buffer.memory.offset())?;
+            device.name(raw, name);
+            Ok(buffer)
+        }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn slice(&self) -> Slice {
+        Slice { buffer: self.raw, offset: 0, size: self.size }
+    }
+
+    /// Makes room for `size` bytes. If that takes a new buffer, whose contents are undefined, it returns the old one.
+    pub fn reserve(&mut self, size: u64) -> Result<Option<Self>, Error> {
+        if size <= self.size {
+            return Ok(None);
+        }
+        let is_storage = self.usage.contains(vk::BufferUsageFlags::STORAGE_BUFFER);
+        let limit = if is_storage { self.device.limits.max_storage_buffer_range.into() } else { u64::MAX };
+        Error::check_limit(self.name, size, limit)?;
+        let grown = size.max(self.size + self.size / 2).min(limit).next_multiple_of(4).min(limit & !3);
+        let new = Self::new(&self.device, self.name, grown, self.usage, MemoryLocation::GpuOnly)?;
+        Ok(Some(std::mem::replace(self, new)))
+    }
+
+    /// As [`reserve`](Self::reserve), for `count` items whose old values do not matter.
+    pub fn reserve_for<T>(&mut self, count: u32) -> Result<bool, Error> {
+        Ok(self.reserve(u64::from(count) * size_of::<T>() as u64)?.is_some())
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.device.discard(Garbage::Buffer(self.raw));
+        self.device.discard(Garbage::Memory(std::mem::take(&mut self.memory)));
+    }
+}

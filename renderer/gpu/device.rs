@@ -1,0 +1,219 @@
+//! The host's device, and the freeing of our objects on it once their frame has retired.
+
+use std::collections::{HashMap, VecDeque};
+use std::ffi::CString;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::vk;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationSizes, MemoryLocation};
+
+use crate::Error;
+
+/// A device that a host lends to a renderer. It was made with [`Requirements`](super::Requirements).
+#[derive(Clone, Copy)]
+pub struct HostDevice<'a> {
+    /// The instance.
+    pub instance: &'a ash::Instance,
+    /// The physical device.
+    pub physical_device: vk::PhysicalDevice,
+    /// The device.
+    pub device: &'a ash::Device,
+    /// The family of the queue that will run the renderer's commands.
+    pub queue_family: u32,
+    /// Whether the instance has `VK_EXT_debug_utils`. With it, objects have names and passes have labels.
+    pub debug_utils: bool,
+    /// A cache for the renderer's pipelines, or null.
+    pub pipeline_cache: vk::PipelineCache,
+}
+
+/// An object that its owner has dropped, and that a frame in flight may still use.
+pub(super) enum Garbage {
+    Buffer(vk::Buffer),
+    Image(vk::Image),
+    ImageView(vk::ImageView),
+    Memory(Allocation),
+    Pipeline(vk::Pipeline),
+    PipelineLayout(vk::PipelineLayout),
+    SetLayout(vk::DescriptorSetLayout),
+    QueryPool(vk::QueryPool),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct SamplerState {
+    pub magnify: vk::Filter,
+    pub minify: vk::Filter,
+    pub mipmaps: Option<vk::SamplerMipmapMode>,
+    pub wrap: [vk::SamplerAddressMode; 2],
+}
+
+impl SamplerState {
+    pub const fn clamped(filter: vk::Filter) -> Self {
+        Self { magnify: filter, minify: filter, mipmaps: None, wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2] }
+    }
+}
+
+pub(crate) struct Device {
+    pub(super) raw: ash::Device,
+    pub(super) push_descriptor: ash::khr::push_descriptor::Device,
+    pub(super) debug_utils: Option<ash::ext::debug_utils::Device>,
+    pub(super) pipeline_cache: vk::PipelineCache,
+    pub(super) timestamp_bits: u32,
+    pub limits: vk::PhysicalDeviceLimits,
+    pub(super) pipelines_built: AtomicU32,
+    memory_bytes: AtomicU64,
+    /// The frame being recorded, or the next one.
+    frame: AtomicU64,
+    allocator: Mutex<Allocator>,
+    samplers: Mutex<HashMap<SamplerState, vk::Sampler>>,
+    garbage: Mutex<VecDeque<(u64, Garbage)>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Device {
+    /// # Safety
+    ///
+    /// The handles are valid, and outlive the result.
+    pub unsafe fn new(host: &HostDevice) -> Result<Arc<Self>, Error> {
+        // SAFETY: the caller vouches for the handles.
+        let (properties, families) = unsafe {
+            (
+                host.instance.get_physical_device_properties(host.physical_device),
+                host.instance.get_physical_device_queue_family_properties(host.physical_device),
+            )
+        };
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: host.instance.clone(),
+            device: host.device.clone(),
+            physical_device: host.physical_device,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            // Small blocks go back to the driver sooner.
+            allocation_sizes: AllocationSizes::new(32 << 20, 8 << 20),
+        })?;
+        Ok(Arc::new(Self {
+            raw: host.device.clone(),
+            push_descriptor: ash::khr::push_descriptor::Device::new(host.instance, host.device),
+            debug_utils: host.debug_utils.then(|| ash::ext::debug_utils::Device::new(host.instance, host.device)),
+            pipeline_cache: host.pipeline_cache,
+            timestamp_bits: families.get(host.queue_family as usize).map_or(0, |family| family.timestamp_valid_bits),
+            limits: properties.limits,
+            pipelines_built: AtomicU32::new(0),
+            memory_bytes: AtomicU64::new(0),
+            frame: AtomicU64::new(0),
+            allocator: Mutex::new(allocator),
+            samplers: Mutex::default(),
+            garbage: Mutex::default(),
+        }))
+    }
+
+    pub fn frame(&self) -> u64 {
+        self.frame.load(Ordering::Relaxed)
+    }
+
+    pub fn advance_frame(&self) {
+        self.frame.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn pipelines_built(&self) -> u32 {
+        self.pipelines_built.load(Ordering::Relaxed)
+    }
+
+    pub fn memory_bytes(&self) -> u64 {
+        self.memory_bytes.load(Ordering::Relaxed)
+    }
+
+    pub fn sampler(&self, state: SamplerState) -> Result<vk::Sampler, Error> {
+        let mut samplers = lock(&self.samplers);
+        if let Some(&sampler) = samplers.get(&state) {
+            return Ok(sampler);
+        }
+        let info = vk::SamplerCreateInfo::default()
+            .mag_filter(state.magnify)
+            .min_filter(state.minify)
+            .mipmap_mode(state.mipmaps.unwrap_or(vk::SamplerMipmapMode::NEAREST))
+            .address_mode_u(state.wrap[0])
+            .address_mode_v(state.wrap[1])
+            // A limit of 0 would always pick the magnifying filter; the specification suggests 0.25.
+            .max_lod(if state.mipmaps.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 });
+        // SAFETY: the description is complete, and the device is alive.
+        let sampler = unsafe { self.raw.create_sampler(&info, None) }?;
+        self.name(sampler, "sampler");
+        samplers.insert(state, sampler);
+        Ok(sampler)
+    }
+
+    /// Frees what was dropped up to the end of `frame`.
+    ///
+    /// # Safety
+    ///
+    /// The device has finished that frame and all before it.
+    pub unsafe fn retire(&self, frame: u64) {
+        let mut garbage = lock(&self.garbage);
+        let done = garbage.partition_point(|&(dropped, _)| dropped <= frame);
+        for (_, object) in garbage.drain(..done) {
+            // SAFETY: each object is ours, was dropped once, and is in no frame that still runs.
+            unsafe {
+                match object {
+                    Garbage::Buffer(buffer) => self.raw.destroy_buffer(buffer, None),
+                    Garbage::Image(image) => self.raw.destroy_image(image, None),
+                    Garbage::ImageView(view) => self.raw.destroy_image_view(view, None),
+                    Garbage::Pipeline(pipeline) => self.raw.destroy_pipeline(pipeline, None),
+                    Garbage::PipelineLayout(layout) => self.raw.destroy_pipeline_layout(layout, None),
+                    Garbage::SetLayout(layout) => self.raw.destroy_descriptor_set_layout(layout, None),
+                    Garbage::QueryPool(pool) => self.raw.destroy_query_pool(pool, None),
+                    Garbage::Memory(memory) => {
+                        self.memory_bytes.fetch_sub(memory.size(), Ordering::Relaxed);
+                        if let Err(error) = lock(&self.allocator).free(memory) {
+                            log::error!("device memory was not freed: {error}");
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn discard(&self, object: Garbage) {
+        lock(&self.garbage).push_back((self.frame(), object));
+    }
+
+    pub(super) fn allocate(
+        &self,
+        name: &str,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Allocation, Error> {
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let description = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let memory = lock(&self.allocator).allocate(&description)?;
+        self.memory_bytes.fetch_add(memory.size(), Ordering::Relaxed);
+        Ok(memory)
+    }
+
+    pub(super) fn name(&self, object: impl vk::Handle, name: &str) {
+        let Some(debug_utils) = &self.debug_utils else { return };
+        let name = CString::new(format!("lucerna {name}")).unwrap_or_default();
+        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
+        // SAFETY: callers pass an object that they have just made on this device.
+        if let Err(error) = unsafe { debug_utils.set_debug_utils_object_name(&info) } {
+            log::warn!("{name:?} has no debug name: {error}");
+        }
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: a renderer may be dropped only once its frames have finished, and every object of ours holds the device.
+        unsafe {
+            self.retire(u64::MAX);
+            for &sampler in lock(&self.samplers).values() {
+                self.raw.destroy_sampler(sampler, None);
+            }
+        }
+    }
+}

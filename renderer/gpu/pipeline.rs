@@ -1,0 +1,166 @@
+//! Pipelines. Their descriptors are pushed, with the layout that the build found in their shaders.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use ash::vk;
+
+use super::Device;
+use super::device::Garbage;
+use crate::Error;
+
+/// What every device has room for.
+pub(super) const PUSH_CONSTANT_BYTES: usize = 128;
+
+/// A compiled shader, and the bindings that it uses.
+pub(crate) struct Shader {
+    pub bindings: &'static [(u32, vk::DescriptorType)],
+    pub spirv: &'static [u32],
+}
+
+/// A vertex buffer's stride and rate, and the location, format and offset of each attribute that is read.
+#[derive(Clone, Copy)]
+pub(crate) struct VertexStream<'a> {
+    pub stride: usize,
+    pub rate: vk::VertexInputRate,
+    pub attributes: &'a [(u32, vk::Format, usize)],
+}
+
+/// A graphics pipeline. Viewport, scissor, culling and winding are dynamic, and depth is reversed.
+#[derive(Clone, Copy)]
+pub(crate) struct Raster<'a> {
+    pub vertex: &'a Shader,
+    pub fragment: Option<&'a Shader>,
+    pub streams: &'a [VertexStream<'a>],
+    pub topology: vk::PrimitiveTopology,
+    pub colors: &'a [vk::Format],
+    pub depth: vk::Format,
+    pub clamp_depth: bool,
+}
+
+impl<'a> Raster<'a> {
+    /// Triangles, with no inputs or attachments yet.
+    pub fn new(vertex: &'a Shader, fragment: Option<&'a Shader>) -> Self {
+        let (topology, depth) = (vk::PrimitiveTopology::TRIANGLE_LIST, vk::Format::UNDEFINED);
+        Self { vertex, fragment, streams: &[], topology, colors: &[], depth, clamp_depth: false }
+    }
+}
+
+pub(crate) struct Pipeline {
+    device: Arc<Device>,
+    pub(super) raw: vk::Pipeline,
+    pub(super) layout: vk::PipelineLayout,
+    set_layout: vk::DescriptorSetLayout,
+    pub(super) bind_point: vk::PipelineBindPoint,
+    pub(super) stages: vk::ShaderStageFlags,
+    pub(super) bindings: Vec<vk::DescriptorSetLayoutBinding<'static>>,
+}
+
+impl Pipeline {
+    pub fn compute(device: &Arc<Device>, name: &str, shader: &Shader) -> Result<Self, Error> {
+        Self::build(device, name, vk::PipelineBindPoint::COMPUTE, &[(vk::ShaderStageFlags::COMPUTE, shader)], |stages, layout| {
+            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+            // SAFETY: the layout has every binding of the shader.
+            unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) }
+        })
+    }
+
+    pub fn raster(device: &Arc<Device>, name: &str, raster: Raster) -> Result<Self, Error> {
+        let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
+        for (stream, binding) in raster.streams.iter().zip(0..) {
+            buffers.push(vk::VertexInputBindingDescription { binding, stride: stream.stride as u32, input_rate: stream.rate });
+            attributes.extend(stream.attributes.iter().map(|&(location, format, offset)| {
+                vk::VertexInputAttributeDescription { location, binding, format, offset: offset as u32 }
+            }));
+        }
+        let input = vk::PipelineVertexInputStateCreateInfo::default().vertex_binding_descriptions(&buffers).vertex_attribute_descriptions(&attributes);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(raster.topology);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().depth_clamp_enable(raster.clamp_depth).line_width(1.0);
+        let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let has_depth = raster.depth != vk::Format::UNDEFINED;
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(has_depth)
+            .depth_write_enable(has_depth)
+            .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+        let opaque = vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
+        let opaque = vec![opaque; raster.colors.len()];
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&opaque);
+        let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::CULL_MODE, vk::DynamicState::FRONT_FACE];
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
+        let mut formats = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(raster.colors).depth_attachment_format(raster.depth);
+
+        let mut shaders = vec![(vk::ShaderStageFlags::VERTEX, raster.vertex)];
+        shaders.extend(raster.fragment.map(|shader| (vk::ShaderStageFlags::FRAGMENT, shader)));
+        Self::build(device, name, vk::PipelineBindPoint::GRAPHICS, &shaders, |stages, layout| {
+            let info = vk::GraphicsPipelineCreateInfo::default()
+                .stages(stages)
+                .vertex_input_state(&input)
+                .input_assembly_state(&assembly)
+                .viewport_state(&viewport)
+                .rasterization_state(&rasterization)
+                .multisample_state(&samples)
+                .depth_stencil_state(&depth)
+                .color_blend_state(&blend)
+                .dynamic_state(&dynamic)
+                .layout(layout)
+                .push_next(&mut formats);
+            // SAFETY: the layout has every binding of the shaders, and each state outlives the call.
+            unsafe { device.raw.create_graphics_pipelines(device.pipeline_cache, &[info], None) }
+        })
+    }
+
+    fn build(
+        device: &Arc<Device>,
+        name: &str,
+        bind_point: vk::PipelineBindPoint,
+        shaders: &[(vk::ShaderStageFlags, &Shader)],
+        create: impl FnOnce(&[vk::PipelineShaderStageCreateInfo], vk::PipelineLayout) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+    ) -> Result<Self, Error> {
+        puffin::profile_scope!("build pipeline", name);
+        let mut bindings: Vec<vk::DescriptorSetLayoutBinding> = Vec::new();
+        for &(stage, shader) in shaders {
+            for &(number, kind) in shader.bindings {
+                match bindings.iter_mut().find(|binding| binding.binding == number) {
+                    Some(binding) => binding.stage_flags |= stage,
+                    None => bindings.push(vk::DescriptorSetLayoutBinding::default().binding(number).descriptor_type(kind).descriptor_count(1).stage_flags(stage)),
+                }
+            }
+        }
+        let stages = shaders.iter().fold(vk::ShaderStageFlags::empty(), |all, &(stage, _)| all | stage);
+        let (raw, layout, set_layout) = Default::default();
+        let mut pipeline = Self { device: device.clone(), raw, layout, set_layout, bind_point, stages, bindings };
+        // SAFETY: the build checked the SPIR-V, and a module is not needed once its pipeline exists.
+        unsafe {
+            let info = vk::DescriptorSetLayoutCreateInfo::default().flags(vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR);
+            pipeline.set_layout = device.raw.create_descriptor_set_layout(&info.bindings(&pipeline.bindings), None)?;
+            let (sets, constants) = ([pipeline.set_layout], [vk::PushConstantRange::default().stage_flags(stages).size(PUSH_CONSTANT_BYTES as u32)]);
+            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&constants);
+            pipeline.layout = device.raw.create_pipeline_layout(&info, None)?;
+
+            let mut infos = Vec::new();
+            let modules_made = shaders.iter().try_for_each(|&(stage, shader)| {
+                let module = device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(shader.spirv), None)?;
+                device.name(module, name);
+                infos.push(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"));
+                Ok(())
+            });
+            let created = modules_made.and_then(|()| create(&infos, pipeline.layout).map_err(|(_, error)| error));
+            infos.iter().for_each(|info| device.raw.destroy_shader_module(info.module, None));
+            pipeline.raw = created?[0];
+        }
+        device.name(pipeline.raw, name);
+        device.name(pipeline.layout, name);
+        device.name(pipeline.set_layout, name);
+        device.pipelines_built.fetch_add(1, Ordering::Relaxed);
+        Ok(pipeline)
+    }
+}
+
+impl Drop for Pipeline {
+    fn drop(&mut self) {
+        self.device.discard(Garbage::Pipeline(self.raw));
+        self.device.discard(Garbage::PipelineLayout(self.layout));
+        self.device.discard(Garbage::SetLayout(self.set_layout));
+    }
+}

@@ -1,0 +1,417 @@
+// Every constant and struct that Rust and GLSL share. Shaders get them from `#include "layout.glsl"`.
+//
+// "Relative" space has the world's axes, and its origin at the camera or at a shadow map's anchor.
+
+shared! {
+    const NONE: u32 = u32::MAX;
+
+    // One binding number for each resource, the same in every shader.
+    const BIND_VIEW: u32 = 0;
+    const BIND_SURFACES: u32 = 1;
+    const BIND_WORDS: u32 = 2;
+    const BIND_LIGHTS: u32 = 3;
+    const BIND_LIGHT_POSES: u32 = 4;
+    const BIND_VIEW_LIGHTS: u32 = 5;
+    const BIND_GLOBAL_LIGHTS: u32 = 6;
+    const BIND_TILE_DEPTHS: u32 = 7;
+    const BIND_TILE_LISTS: u32 = 8;
+    const BIND_LIST_POOL: u32 = 9;
+    const BIND_BLOCK_OWNERS: u32 = 10;
+    const BIND_COUNTERS: u32 = 11;
+    const BIND_SHADOWS: u32 = 12;
+    const BIND_CASCADES: u32 = 13;
+    const BIND_SHADOW_ATLAS: u32 = 14;
+    const BIND_GBUFFER: u32 = 15;
+    const BIND_DEPTH: u32 = 16;
+    const BIND_EMISSION: u32 = 17;
+    const BIND_HDR: u32 = 18;
+    const BIND_HDR_OUT: u32 = 19;
+    const BIND_LTC: u32 = 20;
+    const BIND_CULL_RECORDS: u32 = 21;
+    const BIND_REGIONS: u32 = 22;
+    const BIND_JOBS: u32 = 23;
+    const BIND_JOB_MASKS: u32 = 24;
+    const BIND_DRAW_LISTS: u32 = 25;
+    const BIND_DRAWS: u32 = 26;
+    const BIND_DRAW_COUNTS: u32 = 27;
+    const BIND_HISTORY: u32 = 28;
+    const BIND_PYRAMID: u32 = 29;
+    /// The first of a material's textures.
+    const BIND_TEXTURES: u32 = 30;
+
+    const TEXTURE_BASE_COLOR: u32 = 0;
+    const TEXTURE_METALLIC_ROUGHNESS: u32 = 1;
+    const TEXTURE_NORMAL: u32 = 2;
+    const TEXTURE_OCCLUSION: u32 = 3;
+    const TEXTURE_EMISSIVE: u32 = 4;
+    const TEXTURE_COUNT: u32 = 5;
+
+    /// Instances are culled in chunks, with one bit of a word for each.
+    const CHUNK_SIZE: u32 = 32;
+    /// Dispatches wider than this wrap into rows: Vulkan promises only 65,535 groups along an axis.
+    const GROUPS_PER_ROW: u32 = 256;
+    /// The threads of a group in passes that give each thread an item of its own.
+    const GROUP_SIZE: u32 = 64;
+
+    /// Bits of `CullRecord::exclusion` above those of the perspectives.
+    const EXCLUDE_NON_STATIC: u32 = 1 << 29;
+    const EXCLUDE_NON_CASTER: u32 = 1 << 30;
+    const EXCLUDE_STATIC: u32 = 1 << 31;
+
+    /// What was visible in the last frame.
+    const PHASE_EARLY: u32 = 0;
+    /// What the early phase left out, tested against its depth.
+    const PHASE_LATE: u32 = 1;
+    /// Everything in the region.
+    const PHASE_SHADOW: u32 = 2;
+
+    /// Where surfaces coincide the last drawn shows, so queues below the main one are drawn early and those above late.
+    const ORDER_ANY: u32 = 0;
+    const ORDER_EARLY: u32 = 1;
+    const ORDER_LATE: u32 = 2;
+
+    /// The depth pyramid's finest cell is this many pixels wide, and each level's cells are 4 times as wide.
+    const PYRAMID_CELL: u32 = 8;
+    const PYRAMID_LEVELS: u32 = 4;
+
+    /// A fine tile is one 32-lane wave, and each larger tile is 32 smaller ones: 32x32, 256x128 and 1024x1024 pixels.
+    const TILE_WIDTH: u32 = 8;
+    const TILE_HEIGHT: u32 = 4;
+    const TILE_LEVELS: u32 = 4;
+    /// Lists come in blocks of 32 light indices and 32 words, one for each child tile, that say which of them reach it.
+    const BLOCK_WORDS: u32 = 64;
+    /// One resolve walks this many blocks of a list, because lavapipe 22 ends loops after 65,535 turns in all.
+    const BLOCKS_PER_ROUND: u32 = 512;
+    const MAX_ROUNDS: u32 = 256;
+    /// Neighbouring rows of tiles go to distant groups, which evens the load where a device splits a dispatch in runs.
+    const ROW_INTERLEAVE: u32 = 8;
+
+    /// Each resolve shader also does all that the ones before it do.
+    const RESOLVE_PLAIN: u32 = 0;
+    const RESOLVE_SCOPES_AND_CLASSIC: u32 = 1;
+    const RESOLVE_LOCAL_SHADOWS: u32 = 2;
+    const RESOLVE_RECTS: u32 = 3;
+
+    const LIGHT_SPOT: u32 = 1;
+    const LIGHT_RECT: u32 = 2;
+    const LIGHT_AMBIENT: u32 = 4;
+    /// The spot's falloff is neither 1 nor 2.
+    const LIGHT_ANY_FALLOFF: u32 = 8;
+    const LIGHT_SCOPED: u32 = 16;
+    /// It lights only what its scope lists.
+    const LIGHT_CONFINED: u32 = 32;
+    const LIGHT_SHADOWED: u32 = 64;
+    const LIGHT_LIMITED: u32 = 128;
+
+    /// A light's extra words: these, then its scope entries, then its parameters.
+    const EXTRA_SHADOW: u32 = 0;
+    const EXTRA_RENDERING_DISTANCE: u32 = 1;
+    const EXTRA_MIN_PIXEL_SIZE: u32 = 2;
+    const EXTRA_PARAMETER_COUNT: u32 = 3;
+    const EXTRA_SCOPE_COUNT: u32 = 4;
+    /// Sorted; each is a node's slot times two, plus one if the node is in the scope rather than excluded.
+    const EXTRA_SCOPE_ENTRIES: u32 = 5;
+
+    /// The resolve has to read this surface's record. Other surfaces are index 0 in the G-buffer.
+    const SURFACE_SPECIAL: u32 = 1;
+    const SURFACE_CLASSIC: u32 = 2;
+    const SURFACE_UNLIT: u32 = 4;
+    const SURFACE_OWN_AMBIENT: u32 = 8;
+    const SURFACE_EMISSIVE_TEXTURE: u32 = 16;
+    const SURFACE_UNSHADOWED: u32 = 32;
+    /// It needs more of its record than its light mask and scopes.
+    const SURFACE_OWN_COLORS: u32 = 64;
+    const SURFACE_INDEX_BITS: u32 = 20;
+
+    /// The 5x5 filter needs this many texels around what a map serves.
+    const SHADOW_GUARD: u32 = 3;
+    /// A cascade blends into the next over the outer twelfth of its radius.
+    const CASCADE_BLEND_PARTS: u32 = 12;
+
+    const DEBUG_CIRCLE_SEGMENTS: u32 = 32;
+    const DEBUG_LIGHT_VERTICES: u32 = 2 * 3 * DEBUG_CIRCLE_SEGMENTS;
+    const DEBUG_BOX_VERTICES: u32 = 24;
+
+    @structs
+
+    struct ViewUniforms {
+        clip_from_relative: Mat4,
+        relative_from_clip: Mat4,
+        /// Maps (x * w, y * w, depth, 1), where x, y and w are clip space's.
+        relative_from_ray: Mat4,
+        /// A plane whose value is the depth: the distance along the view's axis.
+        depth_plane: Vec4,
+        /// Homogeneous, so that it is a direction for an orthographic view.
+        eye: Vec4,
+        /// For each level: its cells along X and Y, and its first cell.
+        pyramid: [UVec4; 4],
+        /// For each level: its tiles along X and Y, and its first tile.
+        tiles: [UVec4; 4],
+        camera_high: Vec3,
+        exposure: f32,
+        camera_low: Vec3,
+        /// The largest value that the HDR image holds.
+        hdr_max: f32,
+        size: UVec2,
+        /// Clip space's w is x + y * depth.
+        w_from_depth: Vec2,
+        /// A pixel is x + y * distance wide.
+        pixel_size: Vec2,
+        visibility_mask: u32,
+        draw_bit: u32,
+        light_count: u32,
+        global_light_count: u32,
+        /// Blocks of 32 lights in the scene.
+        root_blocks: u32,
+        /// The pool starts with every light's index and the largest tiles' words; its blocks start here.
+        pool_start: u32,
+        pool_blocks: u32,
+        cull_lights: u32,
+        count: u32,
+        unused: u32,
+    }
+
+    /// Where one cluster of one object is. Vertex shaders get it as attributes.
+    struct Instance {
+        /// The rows of `world_from_local`, with the translation's high part.
+        rows: [Vec4; 3],
+        translation_low: Vec3,
+        surface: u32,
+    }
+
+    /// What decides whether the instance in the same slot is drawn, and its triangles.
+    struct CullRecord {
+        center_high: Vec3,
+        first_index: u32,
+        center_low: Vec3,
+        index_count: u32,
+        extent: Vec3,
+        vertex_offset: u32,
+        /// The whole object's bounding sphere, from this cluster's centre.
+        object_sphere: Vec4,
+        /// The rendering distance and the least size in pixels.
+        limits: Vec2,
+        visibility_flags: u32,
+        exclusion: u32,
+    }
+
+    /// A material, with the object's values that the resolve needs.
+    struct Surface {
+        base_color: Vec4,
+        /// Metallic, roughness, normal scale and occlusion strength.
+        factors: Vec4,
+        emissive: Vec3,
+        alpha_cutoff: f32,
+        specular: Vec3,
+        shininess: f32,
+        ambient: Vec3,
+        /// The G-buffer holds colours up to 1; brighter ones are divided by this.
+        color_scale: f32,
+        flags: u32,
+        light_mask: u32,
+        /// Words with the slots of the listed nodes above the object, nearest first.
+        first_scope: u32,
+        scope_count: u32,
+    }
+
+    /// Which textures a batch has, and where they are read.
+    struct TextureUse {
+        linear: [Vec4; 5],
+        offset: [Vec2; 5],
+        /// A bit for each texture.
+        present: u32,
+        second_uv: u32,
+    }
+
+    /// A volume that instances are culled against: a view, or a part of a shadow map.
+    struct Region {
+        planes: [Vec4; 6],
+        origin_high: Vec3,
+        visibility_mask: u32,
+        origin_low: Vec3,
+        exclusion: u32,
+    }
+
+    /// One chunk to cull against one region.
+    struct Job {
+        chunk: u32,
+        count: u32,
+        region: u32,
+        order: u32,
+    }
+
+    /// Jobs whose instances go into one indirect draw call.
+    struct DrawList {
+        first_job: u32,
+        job_count: u32,
+        first_draw: u32,
+        max_draws: u32,
+    }
+
+    /// `VkDrawIndexedIndirectCommand`.
+    struct Draw {
+        index_count: u32,
+        instance_count: u32,
+        first_index: u32,
+        vertex_offset: u32,
+        first_instance: u32,
+    }
+
+    struct CullConstants {
+        job_count: u32,
+        list_count: u32,
+        phase: u32,
+        /// 0 draws everything early; 1 uses the history; 2 has none, and starts from what is large on screen.
+        occlusion: u32,
+    }
+
+    struct ShadowConstants {
+        clip_from_relative: Mat4,
+        origin_high: Vec3,
+        uv_offset_x: f32,
+        origin_low: Vec3,
+        uv_offset_y: f32,
+        uv_linear: Vec4,
+        has_texture: u32,
+        second_uv: u32,
+        unused: UVec2,
+    }
+
+    /// What changes when a local light moves.
+    struct LightPose {
+        position_high: Vec3,
+        right_x: f32,
+        position_low: Vec3,
+        right_y: f32,
+        forward: Vec3,
+        right_z: f32,
+    }
+
+    /// A point, spot or rect light. Colours include its power.
+    struct LightRecord {
+        diffuse: Vec3,
+        flags: u32,
+        specular: Vec3,
+        light_mask: u32,
+        /// Constant, linear, quadratic, and 1 / range² if the range is smooth.
+        attenuation: Vec4,
+        /// A cone's cos(outer / 2), 1 / (cos(inner / 2) - cos(outer / 2)), falloff and near clip; a rect's half size.
+        shape: Vec4,
+        range: f32,
+        visibility_flags: u32,
+        exclusion: u32,
+        /// Its first extra word.
+        extra: u32,
+    }
+
+    /// A local light as one view sees it.
+    struct ViewLight {
+        position: Vec3,
+        /// Its range, plus a rect's half diagonal, squared.
+        reach_squared: f32,
+        /// The first and last pixel that it can touch, with Y in the high half.
+        first_pixel: u32,
+        last_pixel: u32,
+        depths: Vec2,
+    }
+
+    /// What a light's shadows have in common, whatever its kind.
+    struct ShadowRules {
+        depth_bias: f32,
+        normal_bias: f32,
+        far_distance: f32,
+        /// How far rounding can move a point of the largest triangle.
+        position_error: f32,
+    }
+
+    /// A directional or ambient light that shines in the view.
+    struct GlobalLight {
+        diffuse: Vec3,
+        flags: u32,
+        specular: Vec3,
+        light_mask: u32,
+        to_light: Vec3,
+        extra: u32,
+        shadow: ShadowRules,
+        first_cascade: u32,
+        cascade_count: u32,
+        unused: UVec2,
+    }
+
+    struct Cascade {
+        /// The surfaces that it serves.
+        sphere: Vec4,
+        /// Planes whose values are the texel's X and Y, before wrapping, and the stored depth.
+        texel_x: Vec4,
+        texel_y: Vec4,
+        depth: Vec4,
+        /// X, Y, layer and side in the atlas.
+        tile: UVec4,
+        texel_size: f32,
+        /// Casters with a stored depth under this are past the far clip.
+        least_depth: f32,
+        unused: UVec2,
+    }
+
+    /// The maps of one local light: one along `forward`, or a cube of them.
+    struct LocalShadow {
+        right: Vec3,
+        /// Texels for each unit of a direction's tangent.
+        focal: f32,
+        forward: Vec3,
+        near: f32,
+        rules: ShadowRules,
+        /// X / 16, Y / 16 and layer in the atlas, 10 bits each, or NONE. The order is +Z, -Z, +X, -X, +Y, -Y.
+        faces: [u32; 6],
+        face_count: u32,
+        side: u32,
+        least_depth: f32,
+        /// The atlas could not give it the texels that it asked for.
+        starved: u32,
+        unused: UVec2,
+    }
+
+    /// The depths of a tile's pixels. `nearest` exceeds `farthest` if it has none.
+    struct TileDepth {
+        nearest: f32,
+        farthest: f32,
+        /// Which of 32 equal steps between those hold a pixel. Only fine tiles have it.
+        steps: u32,
+        /// Which eighths of an octave hold a pixel, wrapped around.
+        octaves: u32,
+    }
+
+    /// The lights of a tile's children: light indices, and for each child a bit for each of them.
+    struct TileList {
+        indices: u32,
+        masks: u32,
+        blocks: u32,
+        /// From one child's words to the next's. It is 0 where the pool had no room, and all share the tile's own.
+        mask_stride: u32,
+    }
+
+    /// `VkDispatchIndirectCommand`, and how many of its groups have work.
+    struct Dispatch {
+        groups: UVec3,
+        count: u32,
+    }
+
+    /// What the passes of one view count for the CPU.
+    struct Totals {
+        /// By level.
+        blocks_wanted: [u32; 4],
+        lights_in_view: u32,
+        listed_low: u32,
+        listed_high: u32,
+        instances_drawn: u32,
+        triangles_drawn: u32,
+        shadow_triangles_drawn: u32,
+        unused: [u32; 2],
+    }
+
+    struct OutputConstants {
+        offset: UVec2,
+        tone_map: u32,
+        encode_srgb: u32,
+    }
+}

@@ -1,0 +1,116 @@
+//! Bins a view's lights into tiles, from the largest down.
+//!
+//! Each level gathers a tile's lights into a list and tests that list against the tile's 32 children, so the cost
+//! follows the lights in view. Lists keep the lights' own order, whatever order groups run in.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use super::shaders;
+use crate::Error;
+use crate::gpu::{Buffer, Commands, Device, Pipeline};
+use crate::shared::*;
+use crate::view_state::{Counters, Levels};
+
+/// Keep in step with `tile_size_log2` in GLSL.
+fn tile_size(level: u32) -> UVec2 {
+    (if level % 2 == 0 { UVec2::new(TILE_WIDTH, TILE_HEIGHT) } else { UVec2::splat(32) }) << (5 * (level / 2))
+}
+
+/// A view's tiles and their lights.
+pub struct LightLists {
+    pub levels: Levels,
+    view_lights: Buffer,
+    depths: Buffer,
+    lists: Buffer,
+    pool: Buffer,
+    block_owners: Buffer,
+    /// The most blocks that a finished frame asked for. A frame that wants more than there are is slower, not wrong.
+    pub blocks_wanted: u32,
+    most_words: u32,
+}
+
+impl LightLists {
+    pub fn new(device: &Arc<Device>, size: UVec2) -> Result<Self, Error> {
+        let levels = Levels::new(size, tile_size);
+        let (mut depths, mut lists) = (Buffer::storage(device, "tile depths")?, Buffer::storage(device, "tile lists")?);
+        depths.reserve_for::<TileDepth>(levels.total())?;
+        lists.reserve_for::<TileList>(levels.total() - levels.count(0))?;
+        Ok(Self {
+            levels,
+            view_lights: Buffer::storage(device, "lights in view")?,
+            depths,
+            lists,
+            pool: Buffer::storage(device, "light list pool")?,
+            block_owners: Buffer::storage(device, "light list owners")?,
+            blocks_wanted: 0,
+            most_words: device.limits.max_storage_buffer_range.min(512 << 20) / 4,
+        })
+    }
+
+    /// Makes room for that many lights, and fills in their part of the uniforms.
+    pub fn prepare(&mut self, commands: &mut Commands, light_count: u32, uniforms: &mut ViewUniforms) -> Result<(), Error> {
+        let root_blocks = light_count.div_ceil(32);
+        let pool_start = root_blocks * (32 + self.levels.count(TILE_LEVELS - 1));
+        // At first, room for each light in 8 lists, and for a few blocks in every list.
+        let guess = 8 * root_blocks + root_blocks.min(8) * (self.levels.total() - self.levels.count(0));
+        let pool_blocks = guess.max(self.blocks_wanted.saturating_add(self.blocks_wanted / 4)).min(self.most_words.saturating_sub(pool_start) / BLOCK_WORDS);
+        self.view_lights.reserve_for::<ViewLight>(light_count)?;
+        self.pool.reserve_for::<u32>(pool_start + pool_blocks * BLOCK_WORDS)?;
+        self.block_owners.reserve_for::<[u32; 2]>(pool_blocks)?;
+        *uniforms = ViewUniforms { tiles: self.levels.0, light_count, root_blocks, pool_start, pool_blocks, ..*uniforms };
+
+        commands.bind(BIND_VIEW_LIGHTS, self.view_lights.slice());
+        commands.bind(BIND_TILE_DEPTHS, self.depths.slice());
+        commands.bind(BIND_TILE_LISTS, self.lists.slice());
+        commands.bind(BIND_LIST_POOL, self.pool.slice());
+        commands.bind(BIND_BLOCK_OWNERS, self.block_owners.slice());
+        commands.fill(self.pool.slice().items::<u32>(32 * root_blocks, pool_start - 32 * root_blocks), 0);
+        Ok(())
+    }
+}
+
+pub struct CullLights {
+    tile_depths: Pipeline,
+    place: Pipeline,
+    /// For the lists of 32x32 tiles, and for larger ones.
+    gather: [Pipeline; 2],
+    test: [Pipeline; 2],
+}
+
+impl CullLights {
+    pub fn new(device: &Arc<Device>) -> Result<Self, Error> {
+        let build = |name, shader| Pipeline::compute(device, name, shader);
+        Ok(Self {
+            tile_depths: build("tile depths", &shaders::TILE_DEPTHS_COMP)?,
+            place: build("place lights", &shaders::PLACE_LIGHTS_COMP)?,
+            gather: [build("gather lights", &shaders::GATHER_LIGHTS_COMP)?, build("gather many lights", &shaders::GATHER_LIGHTS_COMP_WIDE)?],
+            test: [build("test light shapes", &shaders::TEST_LIGHTS_COMP_FINE)?, build("test light bounds", &shaders::TEST_LIGHTS_COMP)?],
+        })
+    }
+
+    pub fn record(&self, commands: &mut Commands, lists: &LightLists, counters: &Counters, uniforms: &ViewUniforms) {
+        puffin::profile_function!();
+        commands.begin_pass(c"place lights");
+        commands.dispatch_groups(&self.place, &(), uniforms.light_count.div_ceil(GROUP_SIZE));
+        commands.end_pass();
+        if uniforms.cull_lights == 0 {
+            return;
+        }
+        commands.begin_pass(c"tile depths");
+        for level in 0..TILE_LEVELS - 1 {
+            commands.dispatch_groups(&self.tile_depths, &level, lists.levels.count(level).div_ceil(GROUP_SIZE));
+        }
+        commands.end_pass();
+        for level in (1..TILE_LEVELS).rev() {
+            let (tiles, coarse) = (lists.levels.0[level as usize], usize::from(level > 1));
+            commands.begin_pass(c"gather lights");
+            commands.dispatch(&self.gather[coarse], &level, [tiles.x, tiles.y, 1]);
+            commands.end_pass();
+            commands.begin_pass(if level > 1 { c"test light bounds" } else { c"test light shapes" });
+            commands.dispatch_indirect(&self.test[coarse], &level, counters.list_tests(level));
+            commands.end_pass();
+        }
+    }
+}

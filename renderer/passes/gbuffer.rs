@@ -1,0 +1,121 @@
+//! Draws a view's instances into its G-buffer.
+
+use std::sync::Arc;
+
+use ash::vk::{self, AttachmentLoadOp as Load, ImageLayout};
+
+use super::cull_instances::CullInstances;
+use super::{DEPTH_FORMAT, area, geometry, shaders};
+use crate::Error;
+use crate::draw_plan::DrawPlan;
+use crate::gpu::{Attachments, Commands, Device, Image, ImageShape, Pipeline, Raster};
+use crate::resident::{Batch, Detail, Resident};
+use crate::shared::*;
+
+const FORMATS: [vk::Format; 2] = [vk::Format::R32G32B32A32_UINT, vk::Format::R16G16B16A16_SFLOAT];
+
+/// A view's G-buffer. Only the depth is cleared: the rest is read only where something was drawn.
+pub struct GBufferImages {
+    pub packed: Image,
+    pub depth: Image,
+    /// The emissive textures' values. It exists once the view has seen a material that has one.
+    emission: Option<Image>,
+}
+
+impl GBufferImages {
+    pub fn new(device: &Arc<Device>, size: [u32; 2]) -> Result<Self, Error> {
+        Ok(Self {
+            packed: Image::new(device, "G-buffer", ImageShape::flat(size, FORMATS[0]), vk::ImageUsageFlags::COLOR_ATTACHMENT)?,
+            depth: Image::new(device, "depth", ImageShape::flat(size, DEPTH_FORMAT), vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)?,
+            emission: None,
+        })
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Image> {
+        [&self.packed, &self.depth].into_iter().chain(&self.emission)
+    }
+}
+
+/// What one phase draws.
+pub struct Drawing<'a> {
+    pub resident: &'a Resident,
+    pub plan: &'a DrawPlan,
+    pub culled: &'a CullInstances,
+    /// Whether the view is mirrored.
+    pub mirrored: bool,
+    pub phase: u32,
+}
+
+pub struct GBuffer {
+    device: Arc<Device>,
+    /// By `Detail`.
+    pipelines: [Pipeline; 4],
+    nearest: vk::Sampler,
+}
+
+impl GBuffer {
+    pub fn new(device: &Arc<Device>, nearest: vk::Sampler) -> Result<Self, Error> {
+        let build = |name, vertex, fragment, streams, colors| {
+            Pipeline::raster(device, name, Raster { streams, colors, depth: DEPTH_FORMAT, ..Raster::new(vertex, Some(fragment)) })
+        };
+        let (detailed, packed) = (&shaders::GBUFFER_VERT_READS_DETAIL, &FORMATS[..1]);
+        let pipelines = [
+            build("plain G-buffer", &shaders::GBUFFER_VERT, &shaders::GBUFFER_FRAG, geometry::SURFACES, packed)?,
+            build("detailed G-buffer", detailed, &shaders::GBUFFER_FRAG_DETAILED, geometry::ALL, packed)?,
+            build("masked G-buffer", detailed, &shaders::GBUFFER_FRAG_MASKED, geometry::ALL, packed)?,
+            build("emissive G-buffer", detailed, &shaders::GBUFFER_FRAG_EMISSIVE, geometry::ALL, &FORMATS)?,
+        ];
+        Ok(Self { device: device.clone(), pipelines, nearest })
+    }
+
+    /// Draws one phase, and leaves the images bound for compute shaders.
+    pub fn record(&self, commands: &mut Commands, images: &mut GBufferImages, drawing: &Drawing) -> Result<(), Error> {
+        puffin::profile_function!();
+        let Drawing { resident, plan, .. } = *drawing;
+        let batches = plan.batches.iter().flatten().map(|&number| resident.instances.batches.get(number));
+        let size = images.packed.shape.size;
+        if images.emission.is_none() && batches.clone().any(is_emissive) {
+            let shape = ImageShape::flat(size, FORMATS[1]);
+            images.emission = Some(Image::new(&self.device, "emission", shape, vk::ImageUsageFlags::COLOR_ATTACHMENT)?);
+        }
+
+        commands.begin_pass(c"G-buffer");
+        for image in images.all() {
+            if drawing.phase == PHASE_EARLY {
+                image.discard_contents();
+            }
+            let is_depth = image.shape.format == DEPTH_FORMAT;
+            commands.transition(image, if is_depth { ImageLayout::DEPTH_ATTACHMENT_OPTIMAL } else { ImageLayout::COLOR_ATTACHMENT_OPTIMAL });
+        }
+        let begin = |commands: &mut Commands, emissive: bool, depth_load: Load| {
+            let colors = [&images.packed, images.emission.as_ref().unwrap_or(&images.packed)].map(|image| (image.view(), Load::LOAD));
+            let depth = Some((images.depth.view(), depth_load));
+            commands.begin_rendering(&Attachments { colors: &colors[..1 + usize::from(emissive)], depth, area: area(size) });
+        };
+        let mut emissive = false;
+        begin(commands, emissive, if drawing.phase == PHASE_EARLY { Load::CLEAR } else { Load::LOAD });
+        geometry::bind(commands, resident);
+        for (list, batch) in batches.enumerate() {
+            if std::mem::replace(&mut emissive, is_emissive(batch)) != emissive {
+                commands.end_rendering();
+                begin(commands, emissive, Load::LOAD);
+            }
+            batch.bind_textures(commands, &resident.assets, self.nearest);
+            commands.use_pipeline(&self.pipelines[batch.detail as usize], &batch.texture_use());
+            commands.set_faces(!batch.double_sided, batch.mirrored != drawing.mirrored);
+            drawing.culled.draw(commands, plan, list);
+        }
+        commands.end_rendering();
+        images.all().for_each(|image| commands.transition(image, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
+        commands.end_pass();
+
+        commands.bind_image(BIND_GBUFFER, &images.packed, self.nearest);
+        commands.bind_image(BIND_DEPTH, &images.depth, self.nearest);
+        commands.bind_image(BIND_EMISSION, images.emission.as_ref().unwrap_or(&resident.assets.placeholder), self.nearest);
+        Ok(())
+    }
+}
+
+fn is_emissive(batch: &Batch) -> bool {
+    batch.detail == Detail::Emissive
+}

@@ -1,0 +1,59 @@
+//! Lights a view's G-buffer into its HDR image.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::ltc_layout::{LTC_LAYERS, LTC_SIZE};
+use super::shaders;
+use crate::Error;
+use crate::gpu::{Commands, Device, Image, ImageShape, Pipeline, SamplerState, Uploads};
+use crate::shared::*;
+use crate::view_state::Counters;
+
+pub struct Resolve {
+    /// By the `RESOLVE_` constants.
+    pipelines: [Pipeline; 4],
+    ltc_tables: Image,
+    linear: vk::Sampler,
+    nearest: vk::Sampler,
+}
+
+impl Resolve {
+    pub fn new(device: &Arc<Device>, uploads: &mut Uploads, nearest: vk::Sampler) -> Result<Self, Error> {
+        let build = |name, shader| Pipeline::compute(device, name, shader);
+        let shape = ImageShape { layers: Some(LTC_LAYERS), ..ImageShape::flat([LTC_SIZE; 2], vk::Format::R16G16B16A16_SFLOAT) };
+        Ok(Self {
+            pipelines: [
+                build("plain resolve", &shaders::RESOLVE_COMP)?,
+                build("resolve with scopes", &shaders::RESOLVE_COMP_WITH_SCOPES)?,
+                build("resolve with local shadows", &shaders::RESOLVE_COMP_WITH_LOCAL_SHADOWS)?,
+                build("resolve with rects", &shaders::RESOLVE_COMP_WITH_RECTS)?,
+            ],
+            ltc_tables: uploads.image(device, "rect light tables", shape, &[include_bytes!("ltc.bin")])?,
+            linear: device.sampler(SamplerState::clamped(vk::Filter::LINEAR))?,
+            nearest,
+        })
+    }
+
+    /// Leaves `hdr` ready for shaders to read.
+    pub fn record(&self, commands: &mut Commands, hdr: &Image, counters: &Counters, uniforms: &ViewUniforms, features: u32) {
+        puffin::profile_function!();
+        commands.begin_pass(c"resolve");
+        hdr.discard_contents();
+        commands.transition(hdr, vk::ImageLayout::GENERAL);
+        commands.bind_image(BIND_HDR, hdr, self.nearest);
+        commands.bind_image(BIND_HDR_OUT, hdr, vk::Sampler::null());
+        commands.bind_image(BIND_LTC, &self.ltc_tables, self.linear);
+        let (pipeline, tiles) = (&self.pipelines[features as usize], uniforms.tiles[0]);
+        for round in 0..uniforms.root_blocks.div_ceil(BLOCKS_PER_ROUND).max(1) {
+            if round == 0 || uniforms.cull_lights == 0 {
+                commands.dispatch(pipeline, &round, [tiles.x, tiles.y.div_ceil(ROW_INTERLEAVE), ROW_INTERLEAVE]);
+            } else {
+                commands.dispatch_indirect(pipeline, &round, counters.resolve_round(round));
+            }
+        }
+        commands.transition(hdr, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+        commands.end_pass();
+    }
+}

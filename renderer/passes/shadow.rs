@@ -1,0 +1,106 @@
+//! Redraws the stale parts of the shadow atlas.
+
+use std::sync::Arc;
+
+use ash::vk::{self, ImageLayout, ImageUsageFlags as Usage};
+
+use super::cull_instances::CullInstances;
+use super::{DEPTH_FORMAT, area, geometry, shaders};
+use crate::Error;
+use crate::gpu::{Attachments, Commands, Device, Image, ImageShape, Pipeline, Raster};
+use crate::resident::Resident;
+use crate::shadows::{Redraw, RedrawRegion};
+use crate::shared::*;
+
+pub struct Shadow {
+    device: Arc<Device>,
+    /// For opaque and masked casters, each with depth clipped and clamped.
+    pipelines: [[Pipeline; 2]; 2],
+    atlas: Image,
+    /// Holds the still casters of pages that moving ones overlap. It exists once there are any.
+    copy: Option<Image>,
+    nearest: vk::Sampler,
+}
+
+fn atlas_image(device: &Arc<Device>, name: &'static str, (side, layers): (u32, u32)) -> Result<Image, Error> {
+    let shape = ImageShape { layers: Some(layers.max(1)), ..ImageShape::flat([side.max(1); 2], DEPTH_FORMAT) };
+    Image::new(device, name, shape, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)
+}
+
+impl Shadow {
+    pub fn new(device: &Arc<Device>, nearest: vk::Sampler) -> Result<Self, Error> {
+        let build = |name, raster: Raster| -> Result<[Pipeline; 2], Error> {
+            let with = |clamp_depth| Pipeline::raster(device, name, Raster { depth: DEPTH_FORMAT, clamp_depth, ..raster });
+            Ok([with(false)?, with(true)?])
+        };
+        let opaque = Raster { streams: geometry::POSITIONS, ..Raster::new(&shaders::SHADOW_VERT, None) };
+        let masked = Raster { streams: geometry::ALPHA, ..Raster::new(&shaders::SHADOW_VERT_MASKED, Some(&shaders::SHADOW_FRAG)) };
+        let pipelines = [build("opaque casters", opaque)?, build("masked casters", masked)?];
+        Ok(Self { device: device.clone(), pipelines, atlas: atlas_image(device, "shadow atlas", (0, 0))?, copy: None, nearest })
+    }
+
+    /// Forgets the images' layouts, since the frame that changed them will not run.
+    pub fn abandon(&self) {
+        self.copy.iter().chain([&self.atlas]).for_each(Image::discard_contents);
+    }
+
+    /// Gives the images the cache's side and layers.
+    pub fn prepare(&mut self, shape: (u32, u32), redraw: &Redraw) -> Result<(), Error> {
+        if shape.1 > 0 && shape != (self.atlas.shape.size[0], self.atlas.shape.layers.unwrap_or(0)) {
+            (self.atlas, self.copy) = (atlas_image(&self.device, "shadow atlas", shape)?, None);
+        }
+        if self.copy.is_none() && !redraw.saves.is_empty() {
+            self.copy = Some(atlas_image(&self.device, "still shadows", shape)?);
+        }
+        Ok(())
+    }
+
+    /// Runs `redraw`, whose plan is culled, and leaves the atlas bound for the resolve.
+    pub fn record(&self, commands: &mut Commands, resident: &Resident, redraw: &Redraw, culled: &CullInstances) {
+        puffin::profile_function!();
+        if redraw.texels > 0 {
+            commands.begin_pass(c"shadows");
+            geometry::bind(commands, resident);
+            let draw = |commands: &mut Commands, region: &RedrawRegion| self.draw(commands, resident, redraw, culled, region);
+            self.render(commands, &redraw.clears, &redraw.first, draw);
+            if let Some(copy) = &self.copy {
+                commands.copy_rects(&self.atlas, copy, &redraw.saves);
+                commands.copy_rects(copy, &self.atlas, &redraw.restores);
+            }
+            self.render(commands, &[], &redraw.moving, draw);
+            commands.end_pass();
+        }
+        commands.transition(&self.atlas, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+        commands.bind_image(BIND_SHADOW_ATLAS, &self.atlas, self.nearest);
+    }
+
+    /// One render pass for each layer that has work. Both lists are sorted by layer.
+    fn render(&self, commands: &mut Commands, mut clears: &[(u32, vk::Rect2D)], mut regions: &[RedrawRegion], draw: impl Fn(&mut Commands, &RedrawRegion)) {
+        while let Some(layer) = clears.first().map(|clear| clear.0).into_iter().chain(regions.first().map(|region| region.tile.layer)).min() {
+            let (own_clears, own_regions);
+            (own_clears, clears) = clears.split_at(clears.partition_point(|clear| clear.0 == layer));
+            (own_regions, regions) = regions.split_at(regions.partition_point(|region| region.tile.layer == layer));
+            commands.transition(&self.atlas, ImageLayout::DEPTH_ATTACHMENT_OPTIMAL);
+            let depth = Some((self.atlas.layer_view(layer), vk::AttachmentLoadOp::LOAD));
+            commands.begin_rendering(&Attachments { colors: &[], depth, area: area(self.atlas.shape.size) });
+            own_clears.iter().for_each(|&(_, rect)| commands.clear_depth(rect));
+            own_regions.iter().for_each(|region| draw(commands, region));
+            commands.end_rendering();
+        }
+    }
+
+    fn draw(&self, commands: &mut Commands, resident: &Resident, redraw: &Redraw, culled: &CullInstances, region: &RedrawRegion) {
+        commands.set_viewport(region.tile.rect([0; 2], [region.tile.side; 2]), region.scissor);
+        for list in region.lists.clone() {
+            let (batch, mut constants) = (redraw.plan.batches[list].map(|number| resident.instances.batches.get(number)), region.constants);
+            if let Some(batch) = batch {
+                let (used, base) = (batch.texture_use(), TEXTURE_BASE_COLOR as usize);
+                (constants.uv_linear, constants.uv_offset_x, constants.uv_offset_y) = (used.linear[base], used.offset[base].x, used.offset[base].y);
+                (constants.has_texture, constants.second_uv) = (used.present & 1 << base, used.second_uv & 1 << base);
+                batch.bind_textures(commands, &resident.assets, self.nearest);
+            }
+            commands.use_pipeline(&self.pipelines[usize::from(batch.is_some())][usize::from(region.clamps_depth)], &constants);
+            culled.draw(commands, &redraw.plan, list);
+        }
+    }
+}

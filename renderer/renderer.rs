@@ -1,0 +1,198 @@
+//! The renderer: a scene's copy on a device, and the frames in flight.
+#![allow(unsafe_code, reason = "these are the entry points that take the host's handles")]
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use ash::vk;
+
+use crate::draw_plan::DrawPlan;
+use crate::gpu::{Belt, Commands, Device, HostDevice, Slice, Timers, Uploads};
+use crate::passes::Passes;
+use crate::resident::Resident;
+use crate::scene::Scene;
+use crate::shadows::{Cache, ViewShadows};
+use crate::shared::Totals;
+use crate::view_state::ViewState;
+use crate::{Error, Frame, FrameReport, ViewCounters};
+
+/// What applies to all of a renderer's views. It may be changed between frames.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RendererSettings {
+    /// False redraws every shadow in every frame: the same picture, slowly. Default: true.
+    pub shadow_cache: bool,
+    /// A view's local lights share this many shadow texels squared, at 4 bytes each. Default: 4096.
+    ///
+    /// Resolution drops until they fit. It stops at 16 texels a side, and the atlas then grows: no shadow is dropped.
+    pub shadow_atlas_size: u32,
+    /// A frame takes no more new meshes and textures once it has this many bytes of them. Default: no limit.
+    pub upload_budget: u64,
+    /// Whether the device gathers the [`ViewCounters`] that cost time. Default: false.
+    pub count: bool,
+}
+
+impl Default for RendererSettings {
+    fn default() -> Self {
+        Self { shadow_cache: true, shadow_atlas_size: 4096, upload_budget: u64::MAX, count: false }
+    }
+}
+
+/// A recorded frame, for [`Renderer::retire`]. Later frames compare greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FrameId(pub(crate) u64);
+
+/// A rendered view whose frame has not retired.
+pub(crate) struct ViewInFlight {
+    pub number: u64,
+    pub pixels: u64,
+    pub counters: ViewCounters,
+    /// Where the device copies its totals.
+    pub totals: Slice,
+}
+
+pub(crate) struct InFlight {
+    pub id: FrameId,
+    pub timers: Timers,
+    pub views: Vec<ViewInFlight>,
+    pub bytes_uploaded: u64,
+}
+
+/// Holds a scene's copy on a host's device, and records frames of it into the host's command buffers.
+///
+/// It never submits, waits, or destroys anything of the host's. Drop it once the device has finished its frames, and
+/// before the device itself.
+pub struct Renderer {
+    /// Its settings.
+    pub settings: RendererSettings,
+    pub(crate) device: Arc<Device>,
+    pub(crate) passes: Passes,
+    pub(crate) resident: Resident,
+    /// False after an update that failed half way.
+    resident_is_whole: bool,
+    pub(crate) uploads: Uploads,
+    /// For what the device reads or writes in one frame only.
+    pub(crate) belt: Belt,
+    pub(crate) views: Vec<ViewState>,
+    pub(crate) views_made: u64,
+    pub(crate) draw_plan: DrawPlan,
+    pub(crate) shadows: ViewShadows,
+    pub(crate) shadow_cache: Cache,
+    pub(crate) in_flight: VecDeque<InFlight>,
+    pub(crate) spare: Vec<(Timers, Vec<ViewInFlight>)>,
+    report: FrameReport,
+}
+
+impl Renderer {
+    /// Makes a renderer, and builds all its pipelines but those of [`prepare_output`](Self::prepare_output).
+    ///
+    /// # Safety
+    ///
+    /// The handles are valid and outlive the renderer, and the device has the [`Requirements`](crate::gpu::Requirements).
+    pub unsafe fn new(host: &HostDevice, settings: RendererSettings) -> Result<Self, Error> {
+        puffin::profile_function!();
+        // SAFETY: the caller vouches for the handles.
+        let device = unsafe { Device::new(host) }?;
+        let mut uploads = Uploads::new(&device);
+        Ok(Self {
+            settings,
+            passes: Passes::new(&device, &mut uploads)?,
+            resident: Resident::new(&device, &mut uploads)?,
+            resident_is_whole: true,
+            uploads,
+            belt: Belt::new(&device, "frame data"),
+            views: Vec::new(),
+            views_made: 0,
+            draw_plan: DrawPlan::default(),
+            shadows: ViewShadows::default(),
+            shadow_cache: Cache::default(),
+            in_flight: VecDeque::new(),
+            spare: Vec::new(),
+            report: FrameReport::default(),
+            device,
+        })
+    }
+
+    /// Builds the pipelines that write to targets of this format. Otherwise the first [`Frame::output`] does.
+    pub fn prepare_output(&mut self, format: vk::Format) -> Result<(), Error> {
+        self.passes.output.prepare(format)
+    }
+
+    /// Starts a frame, and records the upload of what changed in `scene`. Another scene than last time is uploaded whole.
+    ///
+    /// # Safety
+    ///
+    /// `commands` is recording, outside a render pass, for the queue family that the renderer was made with, and stays
+    /// so while the [`Frame`] lives. Finished frames are submitted once each, in order, to one queue. After an error or
+    /// a dropped frame, `commands` is not submitted.
+    pub unsafe fn begin_frame<'a>(&'a mut self, scene: &'a Scene, commands: vk::CommandBuffer) -> Result<Frame<'a>, Error> {
+        puffin::profile_function!();
+        self.views.retain(|state| state.identity.strong_count() > 0);
+        self.views.iter_mut().for_each(|state| state.rendered = None);
+        if !self.resident_is_whole || !self.resident.can_follow(scene) {
+            self.resident = Resident::new(&self.device, &mut self.uploads)?;
+            self.shadow_cache.clear();
+        }
+        self.resident_is_whole = false;
+        self.resident.update(scene, &mut self.uploads, self.settings.upload_budget)?;
+        self.resident_is_whole = true;
+        self.shadow_cache.begin_frame(&self.resident.instances.caster_changes);
+
+        let (timers, views) = self.spare.pop().map_or_else(|| Ok::<_, Error>((Timers::new(&self.device)?, Vec::new())), Ok)?;
+        // SAFETY: the caller vouches for the command buffer.
+        let mut commands = unsafe { Commands::new(&self.device, commands, timers) };
+        self.uploads.record(&mut commands);
+        self.resident.bind(&mut commands);
+        Ok(Frame::new(self, scene, commands, views))
+    }
+
+    /// Frees or reuses what that frame and those before it held, and reads its [`report`](Self::report).
+    ///
+    /// # Safety
+    ///
+    /// The device has finished that frame.
+    pub unsafe fn retire(&mut self, frame: FrameId) {
+        puffin::profile_function!();
+        while self.in_flight.front().is_some_and(|oldest| oldest.id <= frame)
+            && let Some(InFlight { timers, mut views, bytes_uploaded, .. }) = self.in_flight.pop_front()
+        {
+            timers.read(&mut self.report.passes);
+            self.report.bytes_uploaded = bytes_uploaded;
+            self.report.views.clear();
+            for view in views.drain(..) {
+                self.take_totals(&view);
+            }
+            self.spare.push((timers, views));
+        }
+        self.uploads.retire(frame.0);
+        self.belt.retire(frame.0);
+        // SAFETY: the caller vouches that the frame has finished.
+        unsafe { self.device.retire(frame.0) };
+        (self.report.pipelines_built, self.report.memory_bytes) = (self.device.pipelines_built(), self.device.memory_bytes());
+    }
+
+    /// Whether meshes or textures still wait for the upload budget. Objects appear once theirs are resident.
+    pub fn is_loading(&self) -> bool {
+        self.resident.assets.is_loading()
+    }
+
+    /// The times and counters of the newest retired frame.
+    pub fn report(&self) -> &FrameReport {
+        &self.report
+    }
+
+    fn take_totals(&mut self, view: &ViewInFlight) {
+        let totals: Totals = self.belt.read(view.totals);
+        if let Some(state) = self.views.iter_mut().find(|state| state.number == view.number) {
+            let wanted = totals.blocks_wanted.into_iter().fold(0, u32::saturating_add);
+            state.light_lists.blocks_wanted = state.light_lists.blocks_wanted.max(wanted);
+        }
+        self.report.views.push(ViewCounters {
+            listed_per_pixel: (u64::from(totals.listed_high) << 32 | u64::from(totals.listed_low)) as f64 / view.pixels as f64,
+            lights_in_view: totals.lights_in_view,
+            instances_drawn: totals.instances_drawn,
+            triangles_drawn: totals.triangles_drawn,
+            shadow_triangles_drawn: totals.shadow_triangles_drawn,
+            ..view.counters
+        });
+    }
+}

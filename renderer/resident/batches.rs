@@ -1,0 +1,122 @@
+//! What instances must agree on to share a draw call: pipeline, textures, faces and order.
+
+use std::collections::HashMap;
+
+use ash::vk;
+use bytemuck::Zeroable;
+use glam::Vec4;
+
+use super::{Assets, Numbers, slot_entry};
+use crate::Error;
+use crate::gpu::{Commands, Device, SamplerState};
+use crate::scene::{AlphaMode, Filter, Material, Mesh, Object, Sampler, Scene, TextureId, Wrap};
+use crate::shared::*;
+
+/// Which G-buffer shader draws a batch. Each does all that the ones before it do.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Detail {
+    /// At most a base colour texture, on the first UV set.
+    Plain,
+    Detailed,
+    Masked,
+    Emissive,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Batch {
+    /// Queue and priority.
+    pub order: (u8, u16),
+    pub detail: Detail,
+    pub masked: bool,
+    pub double_sided: bool,
+    pub mirrored: bool,
+    textures: [Option<(TextureId, vk::Sampler)>; TEXTURE_COUNT as usize],
+    /// A `TextureUse` as bits, which can be hashed.
+    texture_use: [u32; size_of::<TextureUse>() / 4],
+}
+
+impl Batch {
+    pub fn new(device: &Device, scene: &Scene, object: &Object, mesh: &Mesh, material: &Material, mirrored: bool) -> Result<Self, Error> {
+        let (mut textures, mut texture_use) = ([None; TEXTURE_COUNT as usize], TextureUse::zeroed());
+        for (which, used) in material.drawn_textures(scene).into_iter().enumerate() {
+            let Some(used) = used else { continue };
+            textures[which] = Some((used.texture, device.sampler(sampler_state(used.sampler))?));
+            texture_use.linear[which] = Vec4::from_array(used.transform.matrix2.to_cols_array());
+            texture_use.offset[which] = used.transform.translation;
+            texture_use.present |= 1 << which;
+            texture_use.second_uv |= u32::from(used.uv_set) << which;
+        }
+        let masked = matches!(material.alpha_mode, AlphaMode::Mask(_));
+        let detail = if textures[TEXTURE_EMISSIVE as usize].is_some() {
+            Detail::Emissive
+        } else if masked {
+            Detail::Masked
+        } else if mesh.has_colors || texture_use.present > 1 << TEXTURE_BASE_COLOR || texture_use.second_uv != 0 {
+            Detail::Detailed
+        } else {
+            Detail::Plain
+        };
+        let (order, double_sided, texture_use) = ((object.queue, object.priority), material.double_sided, bytemuck::cast(texture_use));
+        Ok(Self { order, detail, masked, double_sided, mirrored, textures, texture_use })
+    }
+
+    pub fn texture_use(&self) -> TextureUse {
+        bytemuck::cast(self.texture_use)
+    }
+
+    pub fn is_resident(&self, assets: &Assets) -> bool {
+        self.textures.iter().flatten().all(|&(id, _)| assets.texture(id).is_some())
+    }
+
+    pub fn bind_textures(&self, commands: &mut Commands, assets: &Assets, any_sampler: vk::Sampler) {
+        for (used, binding) in self.textures.iter().zip(BIND_TEXTURES..) {
+            let used = used.and_then(|(id, sampler)| Some((assets.texture(id)?, sampler)));
+            let (image, sampler) = used.unwrap_or((&assets.placeholder, any_sampler));
+            commands.bind_image(binding, image, sampler);
+        }
+    }
+}
+
+fn sampler_state(sampler: Sampler) -> SamplerState {
+    let filter = |filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
+    let mipmaps = |filter| if filter == Filter::Linear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST };
+    let wrap = sampler.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
+        Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+    });
+    SamplerState { magnify: filter(sampler.magnify), minify: filter(sampler.minify), mipmaps: sampler.mipmaps.map(mipmaps), wrap }
+}
+
+/// The batches in use, each with a small number.
+#[derive(Default)]
+pub struct Batches {
+    numbers_of: HashMap<Batch, u32>,
+    /// Each batch, and how many parts use it.
+    entries: Vec<Option<(Batch, u32)>>,
+    numbers: Numbers,
+}
+
+impl Batches {
+    pub fn get(&self, number: u32) -> &Batch {
+        &self.entries[number as usize].as_ref().expect("a chunk's batch is in use").0
+    }
+
+    /// The batch's number. Each call needs a `release`.
+    pub fn acquire(&mut self, batch: Batch) -> u32 {
+        let number = *self.numbers_of.entry(batch.clone()).or_insert_with(|| self.numbers.take());
+        slot_entry(&mut self.entries, number).get_or_insert((batch, 0)).1 += 1;
+        number
+    }
+
+    pub fn release(&mut self, number: u32) {
+        let last_use = |(_, count): &mut (Batch, u32)| {
+            *count -= 1;
+            *count == 0
+        };
+        if let Some((batch, _)) = self.entries[number as usize].take_if(last_use) {
+            self.numbers_of.remove(&batch);
+            self.numbers.give_back(number);
+        }
+    }
+}

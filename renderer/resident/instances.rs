@@ -1,0 +1,210 @@
+//! Turns the scene's objects into instances: one for each cluster of each part.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use super::batches::Batches;
+use super::chunks::{Arrival, Class, Member};
+use super::{Assets, Batch, Chunks, Surfaces, slot_entry};
+use crate::Error;
+use crate::gpu::{Device, WordPool};
+use crate::scene::{Aabb, Change, Cursor, Material, NodeId, Perspective, Scene, Transform};
+use crate::shared::*;
+
+/// A place where a caster appeared or vanished in the last update. A move is both.
+pub struct CasterChange {
+    pub bounds: Aabb,
+    pub moving: bool,
+    pub visibility_flags: u32,
+    pub exclusion: u32,
+}
+
+/// An object that has instances.
+struct Placed {
+    id: NodeId,
+    world: Transform,
+    moving: bool,
+    exclusion: u32,
+    /// The surface and the batch of each part.
+    parts: SmallVec<[(u32, u32); 1]>,
+}
+
+pub struct Instances {
+    device: Arc<Device>,
+    pub chunks: Chunks,
+    pub batches: Batches,
+    pub caster_changes: Vec<CasterChange>,
+    /// By node slot.
+    placed: Vec<Option<Placed>>,
+    /// The slots of nodes whose meshes or textures are not all resident yet.
+    waiting: BTreeSet<u32>,
+    /// How many objects have each exclusion mask.
+    exclusions: BTreeMap<u32, u32>,
+}
+
+impl Instances {
+    pub fn new(device: &Arc<Device>) -> Result<Self, Error> {
+        Ok(Self {
+            device: device.clone(),
+            chunks: Chunks::new(device)?,
+            batches: Batches::default(),
+            caster_changes: Vec::new(),
+            placed: Vec::new(),
+            waiting: BTreeSet::new(),
+            exclusions: BTreeMap::new(),
+        })
+    }
+
+    /// The shadow bit of the first perspective that has the same casters, so that their views share maps.
+    pub fn shared_shadow_bit(&self, perspective: Perspective) -> u32 {
+        let own = perspective.shadow_bit().bits();
+        let agrees = |&other: &u32| self.exclusions.keys().all(|mask| (mask & own == 0) == (mask & other == 0));
+        Perspective::all().map(|other| other.shadow_bit().bits()).find(agrees).unwrap_or(own)
+    }
+
+    pub fn update(&mut self, scene: &Scene, since: Cursor, assets: &Assets, surfaces: &mut Surfaces, words: &mut WordPool) -> Result<(), Error> {
+        puffin::profile_function!();
+        self.caster_changes.clear();
+        let mut renewed: Vec<u32> = scene.changed(Change::Object, since).collect();
+        let edited = renewed.len();
+        for slot in scene.changed(Change::Moved, since) {
+            let is_placed = self.placed.get(slot as usize).is_some_and(Option::is_some);
+            if is_placed && renewed[..edited].binary_search(&slot).is_err() && !self.follow_move(scene, slot) {
+                renewed.push(slot);
+            }
+        }
+        if assets.any_arrived {
+            renewed.extend(std::mem::take(&mut self.waiting));
+        }
+        renewed.sort_unstable();
+        renewed.dedup();
+        for slot in renewed {
+            self.note_casters(slot);
+            self.chunks.remove(slot);
+            self.waiting.remove(&slot);
+            let old = slot_entry(&mut self.placed, slot).take();
+            self.placed[slot as usize] = self.place(scene, slot, old.as_ref(), assets, surfaces, words)?;
+            // Last, so that what the object keeps using keeps its number.
+            let Some(old) = old else { continue };
+            self.count_exclusion(old.exclusion, -1);
+            for (surface, batch) in old.parts {
+                surfaces.release(surface, words)?;
+                self.batches.release(batch);
+            }
+        }
+        self.chunks.settle();
+        Ok(())
+    }
+
+    /// Moves a node's instances within their slots. It is false if they have to change chunks instead.
+    fn follow_move(&mut self, scene: &Scene, slot: u32) -> bool {
+        let Some(Some(placed)) = self.placed.get_mut(slot as usize) else { return true };
+        let Ok(world) = scene.world_transform(placed.id) else { return false };
+        if world == placed.world {
+            return true;
+        }
+        if !placed.moving || placed.parts.is_empty() || !is_drawable(&world) || world.is_mirrored() != placed.world.is_mirrored() {
+            return false;
+        }
+        placed.world = world;
+        let object_bounds = scene.object_bounds(placed.id);
+        self.note_casters(slot);
+        for index in 0..self.chunks.slots_of(slot).len() {
+            let at = self.chunks.slots_of(slot)[index];
+            let bounds = self.chunks.member(at).local_bounds.transformed(&world);
+            let placement = placement(&world, self.chunks.placements.get(at).surface);
+            self.chunks.replace(at, bounds, placement, located(*self.chunks.records.get(at), bounds, object_bounds));
+        }
+        self.note_casters(slot);
+        true
+    }
+
+    fn place(
+        &mut self,
+        scene: &Scene,
+        slot: u32,
+        old: Option<&Placed>,
+        assets: &Assets,
+        surfaces: &mut Surfaces,
+        words: &mut WordPool,
+    ) -> Result<Option<Placed>, Error> {
+        let id = scene.node_in_slot(slot).filter(|&id| scene.is_shown(id));
+        let Some((id, object)) = id.zip(id.and_then(|id| scene.object(id))) else { return Ok(None) };
+        let (world, object_bounds) = (scene.world_transform(id)?, scene.object_bounds(id));
+        let moving = old.is_some_and(|old| old.id == id && (old.moving || old.world != world));
+        let mut exclusion = scene.inherited_exclusion(id)?.bits();
+        exclusion |= if object.cast_shadows { 0 } else { EXCLUDE_NON_CASTER };
+        exclusion |= if object.is_static { EXCLUDE_STATIC } else { EXCLUDE_NON_STATIC };
+        let shared = CullRecord {
+            limits: Vec2::new(object.limits.rendering_distance, object.limits.min_pixel_size),
+            visibility_flags: object.visibility_flags.unwrap_or(scene.defaults().visibility_flags),
+            exclusion,
+            ..CullRecord::default()
+        };
+        let (mut parts, mut count) = (SmallVec::new(), 0);
+        for part in object.parts.iter().filter(|_| is_drawable(&world)) {
+            let Some(mesh) = scene.mesh(part.mesh) else { continue };
+            let material = scene.material(part.material).unwrap_or(&Material::DEFAULT);
+            let batch = Batch::new(&self.device, scene, object, mesh, material, world.is_mirrored())?;
+            let Some(ranges) = assets.mesh(part.mesh).filter(|_| batch.is_resident(assets)) else {
+                self.waiting.insert(slot);
+                continue;
+            };
+            let (surface, batch) = (surfaces.acquire(scene, id, object, part.material, words)?, self.batches.acquire(batch));
+            parts.push((surface, batch));
+            for cluster in &mesh.clusters {
+                let bounds = cluster.bounds.transformed(&world);
+                let (first_index, index_count) = (ranges.indices.start + cluster.indices.start, cluster.indices.len() as u32);
+                let record = CullRecord { first_index, index_count, vertex_offset: ranges.vertices.start, ..shared };
+                self.caster_changes.extend(caster_change(bounds, &record, moving));
+                self.chunks.add(Arrival {
+                    class: Class { batch, moving },
+                    member: Member { owner: (slot, count), local_bounds: cluster.bounds, bounds },
+                    placement: placement(&world, surface),
+                    record: located(record, bounds, object_bounds),
+                });
+                count += 1;
+            }
+        }
+        self.count_exclusion(exclusion, 1);
+        Ok(Some(Placed { id, world, moving, exclusion, parts }))
+    }
+
+    /// Notes that the places where a node's instances now are have changed.
+    fn note_casters(&mut self, slot: u32) {
+        let Some(Some(placed)) = self.placed.get(slot as usize) else { return };
+        let change = |&at: &u32| caster_change(self.chunks.member(at).bounds, self.chunks.records.get(at), placed.moving);
+        self.caster_changes.extend(self.chunks.slots_of(slot).iter().filter_map(change));
+    }
+
+    fn count_exclusion(&mut self, exclusion: u32, by: i32) {
+        let count = self.exclusions.entry(exclusion).or_default();
+        *count = count.wrapping_add_signed(by);
+        if *count == 0 {
+            self.exclusions.remove(&exclusion);
+        }
+    }
+}
+
+/// Nested scales can multiply up to more than shaders can hold.
+fn is_drawable(world: &Transform) -> bool {
+    world.translation.length() < 1e17 && world.linear.to_cols_array().iter().all(|value| value.abs() < 1e17)
+}
+
+fn caster_change(bounds: Aabb, &CullRecord { visibility_flags, exclusion, .. }: &CullRecord, moving: bool) -> Option<CasterChange> {
+    (exclusion & EXCLUDE_NON_CASTER == 0).then_some(CasterChange { bounds, moving, visibility_flags, exclusion })
+}
+
+fn placement(world: &Transform, surface: u32) -> Instance {
+    let (high, translation_low) = split(world.translation);
+    Instance { rows: [0, 1, 2].map(|row| world.linear.row(row).extend(high[row])), translation_low, surface }
+}
+
+fn located(record: CullRecord, bounds: Aabb, object_bounds: Aabb) -> CullRecord {
+    let (center_high, center_low) = split(bounds.center());
+    let object_sphere = (object_bounds.center() - bounds.center()).extend(object_bounds.radius()).as_vec4();
+    CullRecord { center_high, center_low, extent: bounds.extent().as_vec3(), object_sphere, ..record }
+}

@@ -1,0 +1,198 @@
+//! The scene's lights as shaders read them.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use glam::{DVec3, Vec3, Vec4};
+
+use super::{Numbers, slot_entry};
+use crate::Error;
+use crate::gpu::{Device, Table, WordPool};
+use crate::scene::{Change, Cursor, DrawLimits, Light, LightKind, Listing, NodeId, Scene, Spot, Transform};
+use crate::shared::*;
+
+/// An infinite range counts as this, whose square is still finite.
+const LONGEST_RANGE: f32 = 1e15;
+
+/// A directional or ambient light. Each view lists those that shine in it.
+pub struct Global {
+    pub id: NodeId,
+    pub record: LightRecord,
+}
+
+pub struct Lights {
+    /// Point, spot and rect lights. Unused entries have no visibility flags.
+    pub records: Table<LightRecord>,
+    pub poses: Table<LightPose>,
+    /// By node slot.
+    pub globals: BTreeMap<u32, Global>,
+    /// The local lights that cast shadows, by node slot, each with its index in a view's shadow table.
+    pub shadowed: BTreeMap<u32, (NodeId, u32)>,
+    /// Each local light's index in the tables, by node slot.
+    indices: Vec<Option<u32>>,
+    numbers: Numbers,
+    shadow_numbers: Numbers,
+    /// How many lights need each resolve shader.
+    needing: [u32; RESOLVE_RECTS as usize + 1],
+    scratch: Vec<u32>,
+}
+
+impl Lights {
+    pub fn new(device: &Arc<Device>) -> Result<Self, Error> {
+        Ok(Self {
+            records: Table::storage(device, "lights")?,
+            poses: Table::storage(device, "light poses")?,
+            globals: BTreeMap::new(),
+            shadowed: BTreeMap::new(),
+            indices: Vec::new(),
+            numbers: Numbers::default(),
+            shadow_numbers: Numbers::default(),
+            needing: Default::default(),
+            scratch: Vec::new(),
+        })
+    }
+
+    /// A shown local light's index in the tables.
+    pub fn index(&self, slot: u32) -> Option<u32> {
+        *self.indices.get(slot as usize)?
+    }
+
+    /// One more than the highest shadow index.
+    pub fn shadow_count(&self) -> u32 {
+        self.shadow_numbers.count
+    }
+
+    pub fn resolve_features(&self) -> u32 {
+        self.needing.iter().rposition(|&count| count > 0).unwrap_or(0) as u32
+    }
+
+    pub fn update(&mut self, scene: &Scene, since: Cursor, words: &mut WordPool) -> Result<(), Error> {
+        puffin::profile_function!();
+        for slot in scene.changed(Change::Light, since) {
+            self.renew(scene, slot, words)?;
+        }
+        Error::check_limit("local lights", self.records.len().into(), (32 * BLOCKS_PER_ROUND * MAX_ROUNDS).into())?;
+        scene.changed(Change::Moved, since).for_each(|slot| {
+            if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
+                self.poses.set(index, pose(world, self.records.get(index).flags));
+            }
+        });
+        Ok(())
+    }
+
+    fn renew(&mut self, scene: &Scene, slot: u32, words: &mut WordPool) -> Result<(), Error> {
+        let id = scene.node_in_slot(slot).filter(|&id| scene.is_shown(id));
+        let new = id.zip(id.and_then(|id| scene.light(id)));
+        let is_local = new.is_some_and(|(_, light)| light.kind.is_local());
+
+        let old_index = slot_entry(&mut self.indices, slot).take();
+        let old = old_index.map(|index| *self.records.get(index)).or(self.globals.remove(&slot).map(|global| global.record));
+        if let Some(old) = &old {
+            self.needing[resolve_features(old)] -= 1;
+        }
+        // Numbers come back in the order last in, first out, so a light that stays keeps its own.
+        if let Some(index) = old_index {
+            self.numbers.give_back(index);
+            if !is_local {
+                self.records.set(index, LightRecord::zeroed());
+            }
+        }
+        if let Some((_, shadow)) = self.shadowed.remove(&slot) {
+            self.shadow_numbers.give_back(shadow);
+        }
+        let old_words = old.map_or(0..0, |old| extra_words(words, old.extra));
+        let Some((id, light)) = new else { return words.replace(old_words, &[]).map(drop) };
+
+        let mut record = record(scene, id, light)?;
+        let shadow = (is_local && light.cast_shadows).then(|| self.shadow_numbers.take());
+        if let Some(shadow) = shadow {
+            self.shadowed.insert(slot, (id, shadow));
+            record.flags |= LIGHT_SHADOWED;
+        }
+        write_extra(&mut self.scratch, scene, id, light, shadow);
+        record.extra = words.replace(old_words, &self.scratch)?.start;
+        self.needing[resolve_features(&record)] += 1;
+        if is_local {
+            let index = self.numbers.take();
+            self.indices[slot as usize] = Some(index);
+            self.records.set(index, record);
+            self.poses.set(index, pose(&scene.world_transform(id)?, record.flags));
+        } else {
+            self.globals.insert(slot, Global { id, record });
+        }
+        Ok(())
+    }
+}
+
+fn resolve_features(record: &LightRecord) -> usize {
+    let needs = [(LIGHT_RECT, RESOLVE_RECTS), (LIGHT_SHADOWED, RESOLVE_LOCAL_SHADOWS), (LIGHT_SCOPED, RESOLVE_SCOPES_AND_CLASSIC)];
+    needs.into_iter().find(|(flag, _)| record.flags & flag != 0).map_or(RESOLVE_PLAIN, |(_, features)| features) as usize
+}
+
+/// Axes that a light's kind does not use are not worked out: that is most of the cost of moving a point light.
+#[inline]
+fn pose(world: &Transform, flags: u32) -> LightPose {
+    let (position_high, position_low) = split(if world.translation.length_squared() < 1e34 { world.translation } else { DVec3::splat(1e17) });
+    let forward = if flags & (LIGHT_SPOT | LIGHT_RECT) != 0 { world.forward() } else { Vec3::NEG_Z };
+    let right = if flags & LIGHT_RECT != 0 { world.right() } else { forward.any_orthonormal_vector() };
+    LightPose { position_high, position_low, forward, right_x: right.x, right_y: right.y, right_z: right.z }
+}
+
+fn record(scene: &Scene, id: NodeId, light: &Light) -> Result<LightRecord, Error> {
+    let flag = |holds: bool, flag: u32| if holds { flag } else { 0 };
+    let (kind, shape) = match light.kind {
+        LightKind::Spot(spot) => (LIGHT_SPOT | flag(![0.0, 1.0, 2.0].contains(&spot.falloff), LIGHT_ANY_FALLOFF), cone(spot)),
+        LightKind::Rect { size } => (LIGHT_RECT, (size / 2.0).extend(0.0).extend(0.0)),
+        LightKind::Ambient => (LIGHT_AMBIENT, Vec4::ZERO),
+        LightKind::Point | LightKind::Directional => (0, cone(Spot::degrees(360.0, 360.0))),
+    };
+    let confined = scene.is_confined(id);
+    let scoped = flag(confined, LIGHT_CONFINED) | flag(confined || scene.listings(id).next().is_some(), LIGHT_SCOPED);
+    let falloff = light.attenuation;
+    let smooth = if falloff.smooth_range { falloff.range.powi(-2).min(f32::MAX) } else { 0.0 };
+    Ok(LightRecord {
+        diffuse: light.diffuse * light.power,
+        flags: kind | scoped | flag(light.limits != DrawLimits::NONE, LIGHT_LIMITED),
+        specular: light.specular * light.power,
+        light_mask: light.light_mask,
+        attenuation: Vec4::new(falloff.constant, falloff.linear, falloff.quadratic, smooth),
+        shape,
+        range: falloff.range.min(LONGEST_RANGE),
+        visibility_flags: light.visibility_flags.unwrap_or(scene.defaults().visibility_flags),
+        exclusion: scene.inherited_exclusion(id)?.bits(),
+        extra: 0,
+    })
+}
+
+fn cone(spot: Spot) -> Vec4 {
+    let [inner, outer] = [spot.inner, spot.outer].map(|whole| (f64::from(whole) / 2.0).cos());
+    let near_clip = if spot.near_clip > 0.0 { spot.near_clip } else { f32::MIN };
+    if inner > outer && spot.falloff > 0.0 {
+        return Vec4::new(outer as f32, (inner - outer).recip() as f32, spot.falloff, near_clip);
+    }
+    // A hard cone of 360° has to hold the direction straight back too.
+    Vec4::new(if outer as f32 <= -1.0 { -2.0 } else { outer as f32 }, 1e30, 1.0, near_clip)
+}
+
+/// Replaces `words` with the light's extra words, or with none if they would all be zero.
+fn write_extra(words: &mut Vec<u32>, scene: &Scene, id: NodeId, light: &Light, shadow: Option<u32>) {
+    words.clear();
+    words.resize(EXTRA_SCOPE_ENTRIES as usize, 0);
+    words.extend(scene.listings(id).map(|(node, listing)| 2 * node.slot() + u32::from(listing == Listing::Scope)));
+    words[EXTRA_SCOPE_COUNT as usize] = words.len() as u32 - EXTRA_SCOPE_ENTRIES;
+    words.extend(bytemuck::cast_slice::<Vec4, u32>(scene.light_parameters(id)));
+    words[EXTRA_PARAMETER_COUNT as usize] = scene.light_parameters(id).len() as u32;
+    words[EXTRA_SHADOW as usize] = shadow.unwrap_or(0);
+    words[EXTRA_RENDERING_DISTANCE as usize] = light.limits.rendering_distance.to_bits();
+    words[EXTRA_MIN_PIXEL_SIZE as usize] = light.limits.min_pixel_size.to_bits();
+    if words.iter().all(|&word| word == 0) {
+        words.clear();
+    }
+}
+
+fn extra_words(words: &WordPool, first: u32) -> Range<u32> {
+    let count = |field: u32| *words.table.get(first + field);
+    if first == 0 { 0..0 } else { first..first + EXTRA_SCOPE_ENTRIES + count(EXTRA_SCOPE_COUNT) + 4 * count(EXTRA_PARAMETER_COUNT) }
+}

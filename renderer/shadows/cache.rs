@@ -1,0 +1,208 @@
+//! Keeps shadow maps from frame to frame, and knows which of their pages still hold.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use glam::I64Vec2;
+use thunderdome::{Arena, Index};
+
+use super::Context;
+use super::atlas::{Atlas, Tile};
+use super::lens::Lens;
+use super::pages::{PageRect, Pages};
+use crate::frustum::Eye;
+use crate::resident::CasterChange;
+use crate::scene::NodeId;
+
+/// The side of the atlas's layers, unless a map is larger: four default cascades.
+const LAYER_SIDE: u32 = 4096;
+/// The atlas grows to this many layers so that views keep their maps. One view gets as many as it needs.
+const SHARED_LAYERS: u32 = 8;
+/// A map that no view has used for this many frames is dropped, since following changes has a cost.
+const IDLE_FRAMES: u64 = 8;
+/// Past this many tests of changes against maps, redrawing is the cheaper way.
+const MOST_CHANGE_TESTS: usize = 4 << 20;
+
+/// Which instances cast into a map.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Casters {
+    pub mask: u32,
+    pub exclusion: u32,
+}
+
+impl Casters {
+    pub fn include(self, visibility_flags: u32, exclusion: u32) -> bool {
+        visibility_flags & self.mask != 0 && exclusion & self.exclusion == 0
+    }
+}
+
+/// A map that a view needs.
+pub struct Request {
+    pub light: NodeId,
+    pub casters: Casters,
+    pub lens: Lens,
+    /// The first page of a cascade's window; 0 for a local light.
+    pub window: I64Vec2,
+    /// The pages that the view can read.
+    pub needed: PageRect,
+    /// Its index among the view's cascades or, with a face, among its local shadows.
+    pub entry: usize,
+    pub face: Option<usize>,
+    pub map: Option<Index>,
+}
+
+pub struct Map {
+    casters: Casters,
+    lens: Lens,
+    window: I64Vec2,
+    pub tile: Tile,
+    /// Pages of the atlas that hold every caster.
+    pub complete: Pages,
+    /// Pages of the atlas that hold the still casters and no others.
+    pub bare: Pages,
+    /// Pages of the atlas's copy that hold the still casters.
+    pub saved: Pages,
+    /// What the casters' draw limits were last judged from. None until the map is first drawn.
+    pub eye: Option<Eye>,
+    frame: u64,
+    viewer: u64,
+    /// The call to `assign` that last took it.
+    turn: u64,
+}
+
+impl Map {
+    pub fn invalidate(&mut self, pages: PageRect, moving: bool) {
+        if pages.is_empty() {
+            return;
+        }
+        let pages = Pages::from(pages);
+        self.complete = self.complete - pages;
+        if !moving {
+            (self.bare, self.saved) = (self.bare - pages, self.saved - pages);
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Cache {
+    atlas: Atlas,
+    maps: Arena<Map>,
+    /// May still list maps that are gone.
+    by_light: HashMap<NodeId, Vec<Index>>,
+    frame: u64,
+    turn: u64,
+    order: Vec<usize>,
+}
+
+impl Cache {
+    /// The side and the layers that the atlas's images must have. They change only when every map is dropped.
+    pub fn shape(&self) -> (u32, u32) {
+        (self.atlas.side, self.atlas.layers)
+    }
+
+    pub fn clear(&mut self) {
+        self.evict(|_| true);
+    }
+
+    /// Starts a frame, in which casters have changed in these places.
+    pub fn begin_frame(&mut self, changes: &[CasterChange]) {
+        puffin::profile_function!();
+        self.frame += 1;
+        let (frame, too_many) = (self.frame, changes.len() * self.maps.len() > MOST_CHANGE_TESTS);
+        self.evict(|map| too_many || map.frame + IDLE_FRAMES < frame);
+        self.by_light.retain(|_, maps| {
+            maps.retain(|&index| self.maps.contains(index));
+            !maps.is_empty()
+        });
+        for (_, map) in &mut self.maps {
+            for change in changes {
+                if map.casters.include(change.visibility_flags, change.exclusion) {
+                    map.invalidate(map.lens.pages_of(map.window, &change.bounds), change.moving);
+                }
+            }
+        }
+    }
+
+    /// The map that `assign` gave a request.
+    pub fn map(&mut self, request: &Request) -> &mut Map {
+        &mut self.maps[request.map.expect("every request has been assigned")]
+    }
+
+    /// Gives each request a map: the one that it had, where there is one.
+    pub fn assign(&mut self, requests: &mut [Request], context: &Context, viewer: u64) {
+        self.turn += 1;
+        if !context.settings.shadow_cache {
+            self.clear();
+        }
+        let limited = context.resident.instances.chunks.summary.has_limits.then_some(context.frustum.eye);
+        for request in requests.iter_mut() {
+            request.map = self.reuse(request, viewer, limited);
+        }
+        let (frame, turn) = (self.frame, self.turn);
+        // A light that moves leaves a map behind in each frame, so a view's old maps go before new ones come.
+        if requests.iter().any(|request| request.map.is_none()) {
+            self.evict(|map| map.turn != turn && map.viewer == viewer);
+        }
+        if self.allocate(requests, viewer) {
+            return;
+        }
+        self.evict(|map| map.frame + 1 < frame);
+        if self.allocate(requests, viewer) {
+            return;
+        }
+        let area = |side: u32| u64::from(side).pow(2);
+        let own: u64 = requests.iter().map(|request| area(request.lens.side)).sum();
+        let others: u64 = self.maps.iter().filter(|(_, map)| map.turn != turn).map(|(_, map)| area(map.lens.side)).sum();
+        let side = requests.iter().map(|request| request.lens.side).fold(LAYER_SIDE.max(self.atlas.side), u32::max);
+        let layers_for = |texels: u64| texels.div_ceil(area(side)) as u32;
+        let kept = if side == self.atlas.side { self.atlas.layers } else { 0 };
+        self.clear();
+        self.atlas = Atlas::new(side, layers_for(own).max(layers_for(own + others).min(SHARED_LAYERS)).max(kept));
+        requests.iter_mut().for_each(|request| request.map = None);
+        assert!(self.allocate(requests, viewer), "squares fit an empty atlas of their area");
+    }
+
+    /// `limited` is the view's eye if any caster has draw limits, which makes a map depend on it.
+    fn reuse(&mut self, request: &Request, viewer: u64, limited: Option<Eye>) -> Option<Index> {
+        let is_free = |map: &Map| map.turn != self.turn && (map.viewer == viewer || map.frame + 1 < self.frame);
+        let agrees = |map: &Map| map.window == request.window && limited.is_none_or(|eye| map.eye == Some(eye));
+        let candidates = self.by_light.get(&request.light)?.iter().filter_map(|&index| Some((index, self.maps.get(index)?)));
+        let fitting = candidates.filter(|(_, map)| map.lens == request.lens && map.casters == request.casters && (agrees(map) || is_free(map)));
+        let (index, _) = fitting.min_by_key(|(_, map)| (map.window - request.window).abs().max_element())?;
+
+        let map = &mut self.maps[index];
+        if map.window != request.window {
+            for pages in [&mut map.complete, &mut map.bare, &mut map.saved] {
+                *pages = pages.scrolled(request.window - map.window, request.lens.pages_across());
+            }
+        }
+        (map.window, map.frame, map.viewer, map.turn) = (request.window, self.frame, viewer, self.turn);
+        Some(index)
+    }
+
+    /// Makes maps for the requests that have none, and says whether all got one.
+    fn allocate(&mut self, requests: &mut [Request], viewer: u64) -> bool {
+        self.order.clear();
+        self.order.extend((0..requests.len()).filter(|&i| requests[i].map.is_none()));
+        self.order.sort_unstable_by_key(|&i| (Reverse(requests[i].lens.side), i));
+        for &i in &self.order {
+            let Request { light, casters, lens, window, .. } = requests[i];
+            let Some(tile) = self.atlas.allocate(lens.side) else { return false };
+            let (complete, bare, saved) = Default::default();
+            let (frame, turn) = (self.frame, self.turn);
+            let index = self.maps.insert(Map { casters, lens, window, tile, complete, bare, saved, eye: None, frame, viewer, turn });
+            self.by_light.entry(light).or_default().push(index);
+            requests[i].map = Some(index);
+        }
+        true
+    }
+
+    fn evict(&mut self, goes: impl Fn(&Map) -> bool) {
+        self.maps.retain(|_, map| {
+            if goes(map) {
+                self.atlas.release(map.tile);
+            }
+            !goes(map)
+        });
+    }
+}

@@ -1,0 +1,143 @@
+//! Decides which shadow maps a view needs, where they are in the atlas, and which parts of them to redraw.
+//!
+//! Maps belong to the renderer and are keyed by light, lens and casters, so views that agree on those share them.
+
+mod atlas;
+mod cache;
+mod cascade_fit;
+mod lens;
+mod local;
+mod pages;
+mod redraw;
+mod sun;
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+pub use cache::Cache;
+pub use redraw::{Redraw, RedrawRegion};
+
+use self::cache::{Casters, Request};
+use crate::frustum::Frustum;
+use crate::resident::Resident;
+use crate::scene::{NodeId, Scene, ShadowFitInput, ShadowVolume};
+use crate::shared::*;
+use crate::view::View;
+use crate::{Error, RendererSettings};
+
+/// Shadows fade out over this much more than their far distance. Keep in step with `shadow_strength` in GLSL.
+const FADE: f64 = 1.1;
+
+/// What shadows are planned from.
+pub struct Context<'a> {
+    pub scene: &'a Scene,
+    pub resident: &'a Resident,
+    pub view: &'a View,
+    pub frustum: &'a Frustum,
+    pub settings: &'a RendererSettings,
+}
+
+impl Context<'_> {
+    /// Whether a light casts shadows in this view, given that it has them.
+    fn is_shadowed(&self, record: &LightRecord) -> bool {
+        self.shines(record) && record.exclusion & self.view.perspective.shadow_bit().bits() == 0 && !self.scene_bounds().is_empty()
+    }
+
+    fn shines(&self, record: &LightRecord) -> bool {
+        record.visibility_flags & self.view.visibility_mask != 0 && record.exclusion & self.view.perspective.draw_bit().bits() == 0
+    }
+
+    fn scene_bounds(&self) -> crate::scene::Aabb {
+        self.resident.instances.chunks.summary.bounds
+    }
+
+    fn rules(&self, light: NodeId) -> ShadowRules {
+        let settings = self.scene.shadow_settings(light);
+        ShadowRules {
+            depth_bias: settings.depth_bias,
+            normal_bias: settings.normal_bias,
+            far_distance: self.scene.shadow_far_distance(light).min(1e30),
+            position_error: 2e-7 * self.resident.instances.chunks.summary.largest_radius as f32,
+        }
+    }
+
+    fn fit_input(&self, light: NodeId) -> Result<ShadowFitInput, Error> {
+        let world = self.scene.world_transform(light)?;
+        Ok(ShadowFitInput {
+            camera: self.view.camera,
+            aspect: f64::from(self.view.size[0]) / f64::from(self.view.size[1]),
+            light_position: world.translation,
+            light_direction: world.forward(),
+            far_distance: FADE * f64::from(self.scene.shadow_far_distance(light)),
+            scene_bounds: self.scene_bounds(),
+        })
+    }
+}
+
+/// One view's shadows, as shaders read them. Its lists are reused from view to view.
+#[derive(Default)]
+pub struct ViewShadows {
+    pub global_lights: Vec<GlobalLight>,
+    pub cascades: Vec<Cascade>,
+    pub locals: Vec<LocalShadow>,
+    pub redraw: Redraw,
+    /// The cascades' maps, in their order, and then the local lights'.
+    requests: Vec<Request>,
+    wishes: Vec<local::Wish>,
+    volumes: Vec<ShadowVolume>,
+}
+
+impl ViewShadows {
+    /// Plans the shadows of the view that `viewer` numbers. The cache then counts on `redraw` being recorded.
+    pub fn plan(&mut self, context: &Context, cache: &mut Cache, viewer: u64) -> Result<(), Error> {
+        puffin::profile_function!();
+        self.requests.clear();
+        self.cascades.clear();
+        self.global_lights.clear();
+        let exclusion = context.resident.instances.shared_shadow_bit(context.view.perspective) | EXCLUDE_NON_CASTER;
+        for global in context.resident.lights.globals.values().filter(|global| context.shines(&global.record)) {
+            let LightRecord { diffuse, flags, specular, light_mask, extra, .. } = global.record;
+            let light = context.scene.light(global.id).filter(|light| light.cast_shadows && flags & LIGHT_AMBIENT == 0);
+            let cascades: Range<usize> = match light.filter(|_| context.is_shadowed(&global.record)) {
+                Some(light) => self.request_cascades(context, global.id, Casters { mask: light.caster_mask, exclusion })?,
+                None => 0..0,
+            };
+            self.global_lights.push(GlobalLight {
+                diffuse,
+                flags,
+                specular,
+                light_mask,
+                to_light: -context.scene.world_transform(global.id)?.forward(),
+                extra,
+                shadow: context.rules(global.id),
+                first_cascade: cascades.start as u32,
+                cascade_count: cascades.len() as u32,
+                ..GlobalLight::default()
+            });
+        }
+        self.request_local_maps(context, exclusion)?;
+
+        cache.assign(&mut self.requests, context, viewer);
+        self.redraw.clear();
+        for request in &self.requests {
+            let map = cache.map(request);
+            self.redraw.add(map, request, context);
+            match request.face {
+                None => self.cascades[request.entry].tile = map.tile.to_array().into(),
+                Some(face) => self.locals[request.entry].faces[face] = map.tile.packed(),
+            }
+        }
+        self.redraw.sort();
+        Ok(())
+    }
+}
+
+fn usable(volume: &ShadowVolume) -> bool {
+    volume.center.abs().cmplt(DVec3::splat(1e17)).all() && (1e-12..1e17).contains(&volume.radius)
+}
+
+/// The least power of `2^(1/steps)` that is at least `value`. Sizes rounded so hold still under small changes.
+fn round_up(value: f64, steps: f64) -> f64 {
+    ((value.log2() * steps).ceil() / steps).exp2()
+}

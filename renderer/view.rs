@@ -1,0 +1,110 @@
+//! What a host asks to see.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use crate::scene::{Camera, Perspective};
+
+/// How exposed radiance becomes a colour for a display.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToneMap {
+    /// Khronos PBR Neutral: colours stay true up to 0.76, and highlights roll off toward white.
+    #[default]
+    PbrNeutral,
+    /// The values as they are.
+    None,
+}
+
+/// A set of render queues.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct QueueSet(u128);
+
+impl QueueSet {
+    /// Every queue.
+    pub const ALL: Self = Self(u128::MAX);
+
+    /// One queue.
+    pub const fn only(queue: u8) -> Self {
+        Self(if queue < 128 { 1 << queue } else { 0 })
+    }
+
+    /// This set and one more queue.
+    pub const fn with(self, queue: u8) -> Self {
+        Self(self.0 | Self::only(queue).0)
+    }
+
+    /// This set but for one queue.
+    pub const fn without(self, queue: u8) -> Self {
+        Self(self.0 & !Self::only(queue).0)
+    }
+
+    /// Whether the set holds that queue.
+    pub const fn contains(self, queue: u8) -> bool {
+        self.0 & Self::only(queue).0 != 0
+    }
+}
+
+/// Wireframes over a view's output. Both are off by default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DebugDisplay {
+    /// The sphere, cone or rectangle of each local light, in its colour.
+    pub lights: bool,
+    /// The boxes that instances are culled by, in green.
+    pub bounds: bool,
+}
+
+/// One picture of a scene, from frame to frame.
+///
+/// It needs no device. A renderer makes its targets, depth pyramid, visibility history and light lists when it
+/// first renders it, remakes them when its size changes, and frees them once it is dropped and its frames retire.
+#[derive(Debug)]
+pub struct View {
+    /// Width and height in pixels, at most 16,384 each. With a 0, nothing is drawn. Memory is about 30 bytes a pixel.
+    pub size: [u32; 2],
+    /// Where it looks from.
+    pub camera: Camera,
+    /// Which exclusion bits apply. Default: `direct.primary`.
+    pub perspective: Perspective,
+    /// Objects and lights show only if their visibility flags share a bit with this. Default: all bits.
+    pub visibility_mask: u32,
+    /// The render queues that are drawn. The others still cast shadows. Default: all.
+    pub queues: QueueSet,
+    /// Where in each pixel the sample is taken, in pixels from its centre. Default: 0.
+    pub jitter: Vec2,
+    /// Multiplies radiance before it is stored. Default: 1.
+    pub exposure: f32,
+    /// Applied by [`Frame::output`](crate::Frame::output). Default: Khronos PBR Neutral.
+    pub tone_map: ToneMap,
+    /// Whether radiance is stored as f32 rather than f16, which ends at 65,504. Costs 8 bytes a pixel. Default: false.
+    pub full_precision: bool,
+    /// False puts every light on every pixel: the same picture, slowly. Default: true.
+    pub light_culling: bool,
+    /// False also draws what is hidden behind other objects: the same picture. Default: true.
+    pub occlusion_culling: bool,
+    /// Wireframes over the output.
+    pub debug: DebugDisplay,
+    /// Renderers hold weak references to this, to know the view again and to see it dropped.
+    pub(crate) identity: Arc<()>,
+}
+
+impl View {
+    /// A view with default settings.
+    pub fn new(size: [u32; 2], camera: Camera) -> Self {
+        Self {
+            size,
+            camera,
+            perspective: Perspective::DIRECT,
+            visibility_mask: u32::MAX,
+            queues: QueueSet::ALL,
+            jitter: Vec2::ZERO,
+            exposure: 1.0,
+            tone_map: ToneMap::default(),
+            full_precision: false,
+            light_culling: true,
+            occlusion_culling: true,
+            debug: DebugDisplay::default(),
+            identity: Arc::new(()),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! What a renderer keeps on the device for one view.
+
+use std::sync::{Arc, Weak};
+
+use ash::vk;
+use glam::{UVec2, UVec4};
+
+use crate::Error;
+use crate::frustum::Frustum;
+use crate::gpu::{Buffer, Commands, Device, Image, ImageShape, Slice};
+use crate::passes::cull_instances::Occlusion;
+use crate::passes::cull_lights::LightLists;
+use crate::passes::depth_pyramid;
+use crate::passes::gbuffer::GBufferImages;
+use crate::resident::Resident;
+use crate::scene::SceneError;
+use crate::shared::*;
+use crate::view::View;
+
+/// Four grids over the screen, stored one after the other. Each is its cells along X and Y, and its first cell.
+#[derive(Clone, Copy)]
+pub struct Levels(pub [UVec4; 4]);
+
+impl Levels {
+    pub fn new(size: UVec2, cell_size: impl Fn(u32) -> UVec2) -> Self {
+        let mut first = 0;
+        Self([0, 1, 2, 3].map(|level| {
+            let cells = (size + cell_size(level) - 1) / cell_size(level);
+            first += cells.element_product();
+            cells.extend(first - cells.element_product()).extend(0)
+        }))
+    }
+
+    pub fn count(&self, level: u32) -> u32 {
+        self.0[level as usize].x * self.0[level as usize].y
+    }
+
+    pub fn total(&self) -> u32 {
+        self.0[3].z + self.count(3)
+    }
+}
+
+/// The buffer that `compute.glsl` declares: the totals, and then the indirect dispatches.
+pub struct Counters(Buffer);
+
+impl Counters {
+    const DISPATCHES: u32 = TILE_LEVELS + MAX_ROUNDS;
+
+    pub fn totals(&self) -> Slice {
+        self.0.slice().items::<Totals>(0, 1)
+    }
+
+    pub fn list_tests(&self, level: u32) -> Slice {
+        self.dispatch(level)
+    }
+
+    pub fn resolve_round(&self, round: u32) -> Slice {
+        self.dispatch(TILE_LEVELS + round)
+    }
+
+    fn dispatch(&self, index: u32) -> Slice {
+        self.0.slice().part(Self::offset(index), size_of::<Dispatch>() as u64)
+    }
+
+    fn offset(dispatch: u32) -> u64 {
+        (size_of::<Totals>().next_multiple_of(size_of::<Dispatch>()) + dispatch as usize * size_of::<Dispatch>()) as u64
+    }
+}
+
+pub struct ViewState {
+    pub identity: Weak<()>,
+    /// Never given to another view.
+    pub number: u64,
+    pub gbuffer: GBufferImages,
+    pub hdr: Image,
+    pub light_lists: LightLists,
+    pub counters: Counters,
+    pub pyramid_levels: Levels,
+    pyramid: Buffer,
+    /// For each chunk, which of its instances were visible.
+    history: Buffer,
+    pub has_history: bool,
+    /// Its index and its uniforms in the frame being recorded, once that has rendered it.
+    pub rendered: Option<(usize, Slice)>,
+}
+
+fn hdr_shape(view: &View) -> ImageShape {
+    ImageShape::flat(view.size, if view.full_precision { vk::Format::R32G32B32A32_SFLOAT } else { vk::Format::R16G16B16A16_SFLOAT })
+}
+
+impl ViewState {
+    pub fn new(device: &Arc<Device>, view: &View, number: u64) -> Result<Self, Error> {
+        Error::check_limit("a view's side", view.size[0].max(view.size[1]).into(), 16384)?;
+        let pyramid_levels = depth_pyramid::levels(view.size.into());
+        let (mut pyramid, mut counters) = (Buffer::storage(device, "depth pyramid")?, Buffer::storage(device, "counters")?);
+        pyramid.reserve_for::<f32>(pyramid_levels.total())?;
+        counters.reserve(Counters::offset(Counters::DISPATCHES))?;
+        Ok(Self {
+            identity: Arc::downgrade(&view.identity),
+            number,
+            light_lists: LightLists::new(device, view.size.into())?,
+            gbuffer: GBufferImages::new(device, view.size)?,
+            hdr: Image::new(device, "HDR", hdr_shape(view), vk::ImageUsageFlags::STORAGE)?,
+            counters: Counters(counters),
+            pyramid_levels,
+            pyramid,
+            history: Buffer::storage(device, "visibility history")?,
+            has_history: false,
+            rendered: None,
+        })
+    }
+
+    pub fn belongs_to(&self, view: &View) -> bool {
+        self.identity.as_ptr() == Arc::as_ptr(&view.identity)
+    }
+
+    pub fn fits(&self, view: &View) -> bool {
+        self.hdr.shape == hdr_shape(view)
+    }
+
+    /// Sizes, clears and binds the view's buffers for one frame, and returns its uniforms.
+    pub fn prepare(&mut self, commands: &mut Commands, resident: &Resident, view: &View, frustum: &Frustum) -> Result<(ViewUniforms, Occlusion), Error> {
+        if !(0.0..=1e12).contains(&view.exposure) {
+            return Err(SceneError::OutOfRange { what: "a view's exposure", expected: "a number from 0 to 1e12" }.into());
+        }
+        let (camera_high, camera_low) = split(frustum.eye.position);
+        let eye = frustum.relative_from_clip.z_axis;
+        let mut uniforms = ViewUniforms {
+            clip_from_relative: frustum.clip_from_relative.as_mat4(),
+            relative_from_clip: frustum.relative_from_clip.as_mat4(),
+            relative_from_ray: frustum.relative_from_ray().as_mat4(),
+            depth_plane: frustum.depth_plane.as_vec4(),
+            eye: eye.normalize().as_vec4(),
+            pyramid: self.pyramid_levels.0,
+            camera_high,
+            exposure: view.exposure,
+            camera_low,
+            hdr_max: if view.full_precision { 1e37 } else { half::f16::MAX.to_f32() },
+            size: view.size.into(),
+            w_from_depth: frustum.w_from_depth.as_vec2(),
+            pixel_size: frustum.eye.pixel_size.as_vec2(),
+            visibility_mask: view.visibility_mask,
+            draw_bit: view.perspective.draw_bit().bits(),
+            cull_lights: u32::from(view.light_culling && resident.lights.records.len() > 0),
+            ..ViewUniforms::default()
+        };
+
+        commands.begin_transfers();
+        self.light_lists.prepare(commands, resident.lights.records.len(), &mut uniforms)?;
+        commands.fill(self.counters.0.slice(), 0);
+        let had_history = !self.history.reserve_for::<u32>(resident.instances.chunks.count())? && self.has_history;
+        if !had_history {
+            commands.fill(self.history.slice(), 0);
+        }
+        self.has_history = view.occlusion_culling;
+        commands.bind(BIND_COUNTERS, self.counters.0.slice());
+        commands.bind(BIND_PYRAMID, self.pyramid.slice());
+        commands.bind(BIND_HISTORY, self.history.slice());
+        let occlusion = match (view.occlusion_culling, had_history) {
+            (false, _) => Occlusion::Off,
+            (true, true) => Occlusion::History,
+            (true, false) => Occlusion::Guess,
+        };
+        Ok((uniforms, occlusion))
+    }
+}

@@ -1,0 +1,61 @@
+// What every shader starts from: the shared layout, ways to declare buffers, and the view.
+#ifndef COMMON_GLSL
+#define COMMON_GLSL
+
+#extension GL_EXT_control_flow_attributes : require
+
+#include "layout.glsl"
+
+#define READS(slot, Type, name) layout(std430, binding = slot) restrict readonly buffer name##_block { Type name[]; }
+#define WRITES(slot, Type, name) layout(std430, binding = slot) restrict buffer name##_block { Type name[]; }
+
+const float PI = 3.14159265359;
+// Stands in for infinity where that would give a NaN.
+const float HUGE = 1e30;
+
+layout(std140, binding = BIND_VIEW) uniform view_block { ViewUniforms view; };
+
+// Subtracts the large parts first, which is exact where it matters: near the origin.
+vec3 relative_to(vec3 high, vec3 low, vec3 origin_high, vec3 origin_low) {
+    precise vec3 relative = (high - origin_high) + (low - origin_low);
+    return relative;
+}
+
+vec3 relative_to_camera(vec3 high, vec3 low) {
+    return relative_to(high, low, view.camera_high, view.camera_low);
+}
+
+float plane_at(vec4 plane, vec3 point) {
+    return dot(plane.xyz, point) + plane.w;
+}
+
+vec3 normalize_or(vec3 v, vec3 fallback) {
+    float squared = dot(v, v);
+    return squared > 1e-36 && squared < 1e38 ? v * inversesqrt(squared) : fallback;
+}
+
+// The centre of a pixel in clip space.
+vec2 clip_from_pixel(vec2 pixel) {
+    return (2.0 * pixel + 1.0 - vec2(view.size)) / vec2(view.size);
+}
+
+vec2 pixel_from_clip(vec2 clip) {
+    return (0.5 * clip + 0.5) * vec2(view.size) - 0.5;
+}
+
+float pixel_size_at(float distance) {
+    return view.pixel_size.x + view.pixel_size.y * distance;
+}
+
+// `limits` are a rendering distance and a least size in pixels, each 0 when off. Keep in step with `Eye::margin`.
+bool is_within_limits(vec3 center, float radius, vec2 limits) {
+    float distance = length(center);
+    return (limits.x == 0.0 || distance <= limits.x + radius) && 2.0 * radius >= limits.y * pixel_size_at(distance);
+}
+
+// The bits from `first` to `last`, both included.
+uint bit_span(uint first, uint last) {
+    return (0xFFFFFFFFu << first) & (0xFFFFFFFFu >> (31u - last));
+}
+
+#endif

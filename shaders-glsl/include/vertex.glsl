@@ -1,0 +1,27 @@
+// The vertex inputs of geometry passes, and where they put a vertex. `passes/geometry.rs` has the Rust side.
+#include "common.glsl"
+
+layout(location = 0) in vec4 instance_x;
+layout(location = 1) in vec4 instance_y;
+layout(location = 2) in vec4 instance_z;
+layout(location = 3) in vec3 instance_low;
+layout(location = 4) in vec3 vertex_position;
+#ifdef READS_SURFACE
+layout(location = 5) in uint instance_surface;
+layout(location = 6) in vec4 vertex_normal;
+layout(location = 7) in vec2 vertex_uv;
+#endif
+#ifdef READS_DETAIL
+layout(location = 8) in vec4 vertex_tangent;
+layout(location = 9) in vec2 vertex_second_uv;
+layout(location = 10) in vec4 vertex_color;
+#endif
+
+vec3 instance_linear(vec3 v) {
+    return vec3(dot(instance_x.xyz, v), dot(instance_y.xyz, v), dot(instance_z.xyz, v));
+}
+
+vec3 vertex_relative_to(vec3 origin_high, vec3 origin_low) {
+    vec3 high = vec3(instance_x.w, instance_y.w, instance_z.w);
+    return instance_linear(vertex_position) + relative_to(high, instance_low, origin_high, origin_low);
+}

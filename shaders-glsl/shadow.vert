@@ -1,0 +1,25 @@
+// variants: MASKED
+#version 460
+#ifdef MASKED
+#define READS_SURFACE
+#define READS_DETAIL
+#endif
+#include "vertex.glsl"
+#include "material.glsl"
+
+layout(push_constant) uniform constants_block { ShadowConstants constants; };
+
+#ifdef MASKED
+READS(BIND_SURFACES, Surface, surfaces);
+layout(location = 0) out vec4 uv_alpha_and_cutoff;
+#endif
+
+void main() {
+    gl_Position = constants.clip_from_relative * vec4(vertex_relative_to(constants.origin_high, constants.origin_low), 1.0);
+#ifdef MASKED
+    vec2 uv = constants.second_uv != 0u ? vertex_second_uv : vertex_uv;
+    uv = transform_uv(uv, constants.uv_linear, vec2(constants.uv_offset_x, constants.uv_offset_y));
+    float alpha = vertex_color.a * surfaces[instance_surface].base_color.a;
+    uv_alpha_and_cutoff = vec4(uv, alpha, surfaces[instance_surface].alpha_cutoff);
+#endif
+}
