@@ -31,6 +31,17 @@ pub enum HostError {
     /// Every device that could be chosen lacks something, which the text names.
     #[error("no suitable device: {0}; update the driver, or choose another device")]
     UnsuitableDevice(String),
+    /// A picture is larger than the device's images can be.
+    #[error("a picture of {}x{} is too large for this device, whose limit is {limit} a side", size[0], size[1])]
+    TooLarge {
+        /// The size asked for, in pixels.
+        size: [u32; 2],
+        /// The longest side that the device takes.
+        limit: u32,
+    },
+    /// The renderer refused a frame.
+    #[error(transparent)]
+    Render(#[from] crate::Error),
     /// A Vulkan call failed.
     #[error("a Vulkan call failed with {0:?}")]
     Vulkan(vk::Result),

@@ -7,7 +7,7 @@ use ash::{ext, vk};
 
 use super::instance::Instance;
 use super::{DeviceInfo, HostError, Messages};
-use crate::gpu::Requirements;
+use crate::gpu::{HostDevice, Requirements};
 
 /// Which device to open, and how.
 #[derive(Clone, Debug, Default)]
@@ -99,14 +99,17 @@ impl Vulkan {
         self.instance.messages.take()
     }
 
-    /// The instance.
-    pub fn instance(&self) -> &ash::Instance {
-        &self.instance.raw
-    }
-
-    /// The device.
-    pub fn device(&self) -> &ash::Device {
-        &self.device
+    /// The handles, to make a [`Renderer`](crate::Renderer) or objects of one's own. Drop those first.
+    pub fn host_device(&self) -> HostDevice<'_> {
+        HostDevice {
+            instance: &self.instance.raw,
+            physical_device: self.physical_device,
+            device: &self.device,
+            queue_family: self.queue_family,
+            debug_utils: self.instance.debug_utils,
+            // Drivers keep their own cache on disk.
+            pipeline_cache: vk::PipelineCache::null(),
+        }
     }
 
     /// The queue, which is the caller's alone while it holds the guard.
