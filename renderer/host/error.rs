@@ -39,6 +39,10 @@ pub enum HostError {
         /// The longest side that the device takes.
         limit: u32,
     },
+    /// The window system gave no handle for the window.
+    #[cfg(feature = "window")]
+    #[error("the window cannot be drawn to: {0}")]
+    Window(#[from] winit::raw_window_handle::HandleError),
     /// The renderer refused a frame.
     #[error(transparent)]
     Render(#[from] crate::Error),

@@ -7,9 +7,15 @@ mod instance;
 mod offscreen;
 mod owned;
 mod runner;
+#[cfg(feature = "window")]
+mod swapchain;
 mod vulkan;
+#[cfg(feature = "window")]
+mod windowed;
 
 pub use error::HostError;
 pub use headless::{Headless, Image};
 pub use instance::{DeviceInfo, Messages};
 pub use vulkan::{Vulkan, VulkanOptions};
+#[cfg(feature = "window")]
+pub use windowed::Windowed;

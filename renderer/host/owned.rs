@@ -23,6 +23,13 @@ impl Vulkan {
         Owned { handle: self.named(handle, name), destroy, vulkan: self.clone() }
     }
 
+    #[cfg(feature = "window")]
+    pub(super) fn semaphore(self: &Arc<Self>, name: &str) -> VkResult<Owned<vk::Semaphore>> {
+        // SAFETY: the default is a plain binary semaphore.
+        let semaphore = unsafe { self.device.create_semaphore(&Default::default(), None) }?;
+        Ok(self.own(semaphore, ash::Device::destroy_semaphore, name))
+    }
+
     /// A view of the whole of one of this device's colour images.
     pub(super) fn color_view(
         self: &Arc<Self>,

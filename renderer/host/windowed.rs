@@ -1,0 +1,96 @@
+//! The host that presents to a window.
+
+use std::sync::Arc;
+
+use ash::vk;
+use winit::window::Window;
+
+use super::owned::Owned;
+use super::runner::Semaphores;
+use super::swapchain::{Surface, Swapchain};
+use super::{Headless, HostError, VulkanOptions};
+use crate::scene::Scene;
+use crate::{RendererSettings, View};
+
+const FRAMES_IN_FLIGHT: usize = 2;
+
+/// Renders into a window's swapchain, in step with the display, with two frames in flight.
+///
+/// The caller runs the event loop, and drops this before the loop ends and before the views that it has shown.
+pub struct Windowed {
+    // In this order: the first two wait for the device, and the surface outlives its swapchain.
+    swapchain: Option<Swapchain>,
+    headless: Headless,
+    /// Used in turn, so each one's frame has retired when it comes round.
+    acquired: [Owned<vk::Semaphore>; FRAMES_IN_FLIGHT],
+    surface: Surface,
+    format: vk::SurfaceFormatKHR,
+    size: [u32; 2],
+}
+
+impl Windowed {
+    /// Opens a device that can present to `window`, and makes a renderer on it.
+    pub fn new(window: Arc<Window>, options: &VulkanOptions, settings: RendererSettings) -> Result<Self, HostError> {
+        let size = window.inner_size().into();
+        let (surface, vulkan) = Surface::open(window, options)?;
+        let format = surface.format(&vulkan)?;
+        let acquired = [vulkan.semaphore("image acquired")?, vulkan.semaphore("image acquired")?];
+        let mut headless = Headless::new(vulkan, settings)?;
+        headless.renderer_mut().prepare_output(format.format)?;
+        Ok(Self { swapchain: None, headless, acquired, surface, format, size })
+    }
+
+    /// The same renderer and device, for reports, settings, and pictures that are not shown.
+    pub fn headless(&mut self) -> &mut Headless {
+        &mut self.headless
+    }
+
+    /// Call it with the size, in pixels, of each `Resized` event. 0x0 is a minimised window.
+    pub fn resize(&mut self, size: [u32; 2]) {
+        self.size = size;
+        self.swapchain.take_if(|swapchain| swapchain.size != size);
+    }
+
+    /// Gives `view` the window's size, renders it, and shows it. Returns false, with nothing drawn, while the window
+    /// is minimised or has no image free.
+    pub fn present(&mut self, scene: &Scene, view: &mut View) -> Result<bool, HostError> {
+        puffin::profile_function!();
+        let runner = &mut self.headless.runner;
+        runner.wait_until(FRAMES_IN_FLIGHT - 1)?;
+        self.swapchain.take_if(|swapchain| swapchain.is_stale);
+        if self.swapchain.is_none() && !self.size.contains(&0) {
+            self.swapchain = Swapchain::new(&runner.vulkan, &self.surface, self.format, self.size)?;
+        }
+        let Some(swapchain) = &mut self.swapchain else { return Ok(false) };
+        let Some(index) = swapchain.acquire(*self.acquired[0])? else { return Ok(false) };
+        let image = &swapchain.images[index];
+        let at = |semaphore, stage| [vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage)];
+        let wait = at(*self.acquired[0], vk::PipelineStageFlags2::COLOR_ATTACHMENT_OUTPUT);
+        let signal = at(*image.rendered, vk::PipelineStageFlags2::ALL_COMMANDS);
+
+        view.size = swapchain.size;
+        let recorded = runner.record(scene, |mut frame| {
+            frame.render(view)?;
+            // SAFETY: the image is acquired, has the view's size, and lives until the queue is idle.
+            unsafe { frame.output(view, &image.target) }?;
+            Ok(Some(frame.finish()))
+        });
+        match recorded {
+            Ok(recorded) => {
+                let recorded = recorded.expect("the frame was finished");
+                runner.submit(recorded, &Semaphores { wait: &wait, signal: &signal })?;
+                self.acquired.rotate_left(1);
+                self.surface.window.pre_present_notify();
+                swapchain.present(index).map(|()| true)
+            }
+            Err(error) => {
+                // The semaphore must be waited on before it is used again, and the image goes with its swapchain.
+                let (vulkan, info) = (&runner.vulkan, vk::SubmitInfo2::default().wait_semaphore_infos(&wait));
+                // SAFETY: the acquire signals the semaphore, and the queue is locked.
+                unsafe { vulkan.device.queue_submit2(*vulkan.queue(), &[info], vk::Fence::null()) }?;
+                self.swapchain = None;
+                Err(error)
+            }
+        }
+    }
+}

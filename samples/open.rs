@@ -1,0 +1,143 @@
+//! Opens the scene that a command names, and picks the camera that looks at it.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use lucerna::View;
+use lucerna::glam::{DVec2, DVec3};
+use lucerna::import::{self, FileCamera, SceneFile};
+use lucerna::scene::{Aabb, Camera, Perspective, Projection, Scene, Transform};
+
+use crate::scenes;
+
+/// The longest side that every desktop device takes.
+const MAX_SIDE: u32 = 16_384;
+/// A frame keeps about 100 bytes a pixel, and this many fill 8K by 8K.
+const MAX_PIXELS: u32 = 1 << 26;
+/// A light takes about 400 bytes.
+const MAX_LIGHTS: u64 = 10_000_000;
+
+#[derive(clap::Args)]
+pub struct SceneArgs {
+    /// A glTF file (.glb or .gltf), or the name of a built-in scene
+    #[arg(default_value = "gallery")]
+    pub scene: PathBuf,
+    /// The number of lights in a built-in scene
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_LIGHTS))]
+    lights: Option<u64>,
+}
+
+impl SceneArgs {
+    pub fn open(&self) -> Result<SceneFile> {
+        puffin::profile_function!();
+        let (path, lights) = (&self.scene, self.lights.map(|lights| lights as usize));
+        if let Some(built) = path.to_str().and_then(|name| scenes::build(name, lights)) {
+            return built;
+        }
+        if path.extension().is_none() && !path.exists() {
+            let names: Vec<_> = scenes::NAMES.iter().map(|&(name, _)| name).collect();
+            bail!("{} is neither a file nor a built-in scene ({})", path.display(), names.join(", "));
+        }
+        ensure!(lights.is_none(), "--lights is for built-in scenes; {} has its own lights", path.display());
+        Ok(import::load(path, &Default::default())?)
+    }
+}
+
+/// A scene at one moment.
+#[derive(clap::Args)]
+pub struct PosedSceneArgs {
+    #[command(flatten)]
+    scene: SceneArgs,
+    /// The moment at which orbiting nodes are posed, in 60ths of a second
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    frame: i64,
+}
+
+impl PosedSceneArgs {
+    pub fn open(&self) -> Result<SceneFile> {
+        let mut file = self.scene.open()?;
+        file.orbits.pose(&mut file.scene, self.frame)?;
+        Ok(file)
+    }
+}
+
+/// The list of built-in scenes, for `--help`.
+pub fn built_in_scenes() -> String {
+    let lines = scenes::NAMES.iter().map(|(name, description)| format!("  {name:9}{description}\n"));
+    format!("Built-in scenes:\n{}", lines.collect::<String>())
+}
+
+#[derive(clap::Args)]
+pub struct CameraArgs {
+    /// Width and height, in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
+    pub size: [u32; 2],
+    /// The name of a camera or of its node [default: the first, or one that frames the scene]
+    #[arg(long, value_name = "NAME")]
+    camera: Option<String>,
+    /// Whose exclusion bits apply, such as `reflection` or `widget.primary`; the camera stays as it is
+    #[arg(long, value_name = "P", default_value = "direct.primary")]
+    perspective: Perspective,
+}
+
+impl CameraArgs {
+    /// A view of the scene as it is posed now.
+    pub fn view(&self, file: &SceneFile) -> Result<View> {
+        let camera = match self.file_camera(file)? {
+            Some(camera) => Camera::new(file.scene.world_transform(camera.node)?, camera.projection),
+            None => framing_camera(&file.scene, self.size),
+        };
+        let mut view = View::new(self.size, camera);
+        view.perspective = self.perspective;
+        Ok(view)
+    }
+
+    /// The file's camera that was asked for; `None` if it has none and none was named.
+    pub fn file_camera<'a>(&self, file: &'a SceneFile) -> Result<Option<&'a FileCamera>> {
+        let Some(wanted) = self.camera.as_deref() else { return Ok(file.cameras.first()) };
+        let names = |camera: &'a FileCamera| [file.scene.name(camera.node), camera.name.as_deref()];
+        let found = file.cameras.iter().find(|camera| names(camera).contains(&Some(wanted)));
+        found.map(Some).with_context(|| {
+            let known: Vec<_> =
+                file.cameras.iter().filter_map(|camera| names(camera).into_iter().flatten().next()).collect();
+            format!("no camera is named {wanted:?}; the scene's named cameras are {known:?}")
+        })
+    }
+}
+
+pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    let sides =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
+    let size: [u32; 2] = sides.ok_or("expected a width and a height, such as 1280x720")?;
+    if size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) || size[0] * size[1] > MAX_PIXELS {
+        return Err(format!("each side must be from 1 to {MAX_SIDE}, and the area at most that of 8192x8192"));
+    }
+    Ok(size)
+}
+
+/// The bounds of what is shown, or a unit box where that has no size.
+pub fn subject(scene: &Scene) -> Aabb {
+    match scene.bounds() {
+        bounds if bounds.is_empty() => Aabb::around(DVec3::ZERO, DVec3::ONE),
+        bounds if bounds.radius() < 1e-9 => Aabb::around(bounds.center(), DVec3::ONE),
+        bounds => bounds,
+    }
+}
+
+/// Looks at the middle of the scene from +X +Y +Z, from just far enough to hold all of it.
+fn framing_camera(scene: &Scene, [width, height]: [u32; 2]) -> Camera {
+    const VERTICAL_FOV: f64 = 40f64.to_radians();
+    const MARGIN: f64 = 1.05;
+    let bounds = subject(scene);
+    let turned = Transform::IDENTITY.looking_at(DVec3::NEG_ONE);
+    let slopes = DVec2::new(f64::from(width) / f64::from(height), 1.0) * (VERTICAL_FOV / 2.0).tan() / MARGIN;
+    let distance_to_hold = |corner: DVec3| {
+        let corner = turned.linear.as_dmat3().transpose() * (corner - bounds.center());
+        corner.z + (corner.truncate().abs() / slopes).max_element()
+    };
+    let distance = bounds.corners().into_iter().map(distance_to_hold).fold(bounds.radius() * MARGIN, f64::max);
+    let translation = bounds.center() + DVec3::ONE.normalize() * distance;
+    let near = (bounds.radius() / 200.0) as f32;
+    let projection = Projection::Perspective { vertical_fov: VERTICAL_FOV as f32, near, far: f32::INFINITY };
+    Camera::new(Transform { translation, ..turned }, projection)
+}

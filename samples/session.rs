@@ -1,0 +1,71 @@
+//! What all commands share: the choice of device, validation, and the profile.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use lucerna::host::{Headless, Vulkan, VulkanOptions};
+use lucerna::{FrameReport, RendererSettings};
+
+use crate::capture::Capture;
+
+/// Staging memory counts towards the peak, so a scene loads in pieces of this many bytes.
+const UPLOAD_BUDGET: u64 = 16 << 20;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct SessionArgs {
+    /// The device, by index or a part of its name [default: a discrete GPU if there is one]
+    #[arg(long, global = true, value_name = "INDEX|NAME")]
+    device: Option<String>,
+    /// Run under Vulkan's validation layer, and fail on any message
+    #[arg(long, global = true)]
+    validate: bool,
+    /// Save CPU scopes and GPU passes for puffin_viewer
+    #[arg(long, global = true, value_name = "F.puffin")]
+    profile: Option<PathBuf>,
+}
+
+pub struct Session {
+    pub options: VulkanOptions,
+    capture: Option<Capture>,
+}
+
+impl Session {
+    pub fn start(args: SessionArgs) -> Result<Self> {
+        let options = VulkanOptions { device: args.device, validation: args.validate, ..Default::default() };
+        Ok(Self { options, capture: args.profile.as_deref().map(Capture::start).transpose()? })
+    }
+
+    pub fn headless(&self, settings: RendererSettings) -> Result<Headless> {
+        Ok(Headless::new(Vulkan::new(&self.options)?, settings)?)
+    }
+
+    /// Call it after each frame, with the report of the newest one that has retired.
+    pub fn end_frame(&self, report: &FrameReport) {
+        if let Some(capture) = &self.capture {
+            capture.end_frame(report);
+        }
+    }
+
+    /// Call it once the device is gone, which is when validation reports leaks.
+    pub fn finish(self) -> Result<()> {
+        self.capture.map(Capture::save).transpose()?;
+        let messages = self.options.messages.take().len();
+        ensure!(messages == 0, "the validation layer sent {messages} messages");
+        Ok(())
+    }
+}
+
+/// The renderer's options.
+#[derive(clap::Args)]
+pub struct RendererArgs {
+    /// Redraw every shadow in every frame
+    #[arg(long)]
+    no_shadow_cache: bool,
+}
+
+impl RendererArgs {
+    pub fn settings(&self) -> RendererSettings {
+        RendererSettings { shadow_cache: !self.no_shadow_cache, upload_budget: UPLOAD_BUDGET, ..Default::default() }
+    }
+}

@@ -1,0 +1,207 @@
+//! `lucerna view`.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+use lucerna::View;
+use lucerna::host::Windowed;
+use lucerna::import::SceneFile;
+use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
+use winit::event::{KeyEvent, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::window::{Window, WindowId};
+
+use crate::capture::gpu_ms;
+use crate::controls::Controls;
+use crate::exposure::{LookArgs, Meter};
+use crate::open::{self, CameraArgs, SceneArgs};
+use crate::session::{RendererArgs, Session};
+
+/// How often the title and the meter are brought up to date. Metering drains the frames in flight.
+const UPDATE_PERIOD: Duration = Duration::from_millis(500);
+/// The time in which exposure closes all but 1/e of the gap to the meter's reading, in seconds.
+const ADAPTATION: f64 = 0.4;
+/// How often a window that shows nothing tries again.
+const HIDDEN_PERIOD: Duration = Duration::from_millis(100);
+
+#[derive(clap::Args)]
+pub struct ViewArgs {
+    #[command(flatten)]
+    scene: SceneArgs,
+    #[command(flatten)]
+    camera: CameraArgs,
+    #[command(flatten)]
+    look: LookArgs,
+    #[command(flatten)]
+    renderer: RendererArgs,
+    /// Exit after this many frames
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    frames: Option<u64>,
+}
+
+pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
+    let events = EventLoop::new().map_err(|error| {
+        log::debug!("{error}");
+        anyhow!("no display can be opened; with none, `lucerna render --out picture.png` draws the same scene")
+    })?;
+    let mut file = args.scene.open()?;
+    file.orbits.pose(&mut file.scene, 0)?;
+    let mut view = args.camera.view(&file)?;
+    let mut viewer = Viewer {
+        args,
+        session,
+        shown: None,
+        meter: args.look.apply(&mut file.scene, &mut view)?,
+        metered: None,
+        controls: Controls::new(view.camera, open::subject(&file.scene)),
+        file,
+        view,
+        seconds: 0.0,
+        paused: false,
+        frames: 0,
+        last_frame: Instant::now(),
+        last_update: (Instant::now(), 0),
+        outcome: Ok(()),
+    };
+    events.run_app(&mut viewer)?;
+    viewer.outcome
+}
+
+struct Viewer<'a> {
+    args: &'a ViewArgs,
+    session: &'a Session,
+    // Before the views, so that their frames finish before they go.
+    shown: Option<(Arc<Window>, Windowed)>,
+    file: SceneFile,
+    view: View,
+    meter: Option<Meter>,
+    /// The exposure that the view's is moving towards, and the camera that it was read for.
+    metered: Option<(f32, lucerna::scene::Camera)>,
+    controls: Controls,
+    /// The time of the scene's motion.
+    seconds: f64,
+    paused: bool,
+    frames: u64,
+    last_frame: Instant,
+    /// When the title was last set, and after how many frames.
+    last_update: (Instant, u64),
+    outcome: Result<()>,
+}
+
+impl Viewer<'_> {
+    fn open_window(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let size = PhysicalSize::<u32>::from(self.args.camera.size);
+        let window =
+            Arc::new(events.create_window(Window::default_attributes().with_title("Lucerna").with_inner_size(size))?);
+        let host = Windowed::new(window.clone(), &self.session.options, self.args.renderer.settings())?;
+        self.shown = Some((window, host));
+        Ok(())
+    }
+
+    fn draw(&mut self, events: &ActiveEventLoop) -> Result<()> {
+        let Some((window, host)) = &mut self.shown else { return Ok(()) };
+        let now = Instant::now();
+        // A stall, such as loading, must not fling the camera.
+        let step = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64().min(0.5);
+        if !self.paused && self.frames > 0 {
+            self.seconds += step;
+        }
+        self.file.orbits.pose(&mut self.file.scene, (self.seconds * 60.0) as i64)?;
+        self.controls.fly(step);
+        let (scene, view) = (&self.file.scene, &mut self.view);
+        view.camera = self.controls.camera;
+
+        let update_is_due = now - self.last_update.0 >= UPDATE_PERIOD;
+        if let Some(meter) = &mut self.meter
+            && self.metered.is_none_or(|(_, camera)| update_is_due && camera != view.camera)
+        {
+            let exposure = meter.read(host.headless(), scene, view)?.unwrap_or(view.exposure);
+            if self.metered.replace((exposure, view.camera)).is_none() {
+                view.exposure = exposure;
+            }
+        }
+        if let Some((exposure, _)) = self.metered {
+            view.exposure *= (exposure / view.exposure).powf(1.0 - (-step / ADAPTATION).exp() as f32);
+        }
+
+        if !host.present(scene, view)? {
+            events.set_control_flow(ControlFlow::wait_duration(HIDDEN_PERIOD));
+            return Ok(());
+        }
+        events.set_control_flow(ControlFlow::Poll);
+        self.frames += 1;
+        let report = host.headless().renderer().report();
+        self.session.end_frame(report);
+        if update_is_due {
+            let (since, frames) = std::mem::replace(&mut self.last_update, (Instant::now(), self.frames));
+            let frame_ms = since.elapsed().as_secs_f64() * 1e3 / (self.frames - frames) as f64;
+            let (path, [width, height]) = (&self.args.scene.scene, view.size);
+            let name = path.file_name().unwrap_or_default().display();
+            window.set_title(&format!(
+                "{name} - {width}x{height} - {frame_ms:.1} ms, GPU {:.1} ms - Lucerna",
+                gpu_ms(report)
+            ));
+        }
+        if self.args.frames.is_some_and(|frames| self.frames >= frames) {
+            events.exit();
+        }
+        Ok(())
+    }
+
+    fn press(&mut self, events: &ActiveEventLoop, key: KeyCode) {
+        match key {
+            KeyCode::KeyL => self.view.debug.lights ^= true,
+            KeyCode::KeyB => self.view.debug.bounds ^= true,
+            KeyCode::KeyR => self.controls.reset(),
+            KeyCode::Space => self.paused ^= true,
+            KeyCode::Escape => events.exit(),
+            _ => {}
+        }
+    }
+
+    fn attempt(&mut self, events: &ActiveEventLoop, step: fn(&mut Self, &ActiveEventLoop) -> Result<()>) {
+        if !events.exiting()
+            && let Err(error) = step(self, events)
+        {
+            self.outcome = Err(error);
+            events.exit();
+        }
+    }
+}
+
+impl ApplicationHandler for Viewer<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        if self.shown.is_none() {
+            self.attempt(events, Self::open_window);
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.controls.handle(&event);
+        match (event, &mut self.shown) {
+            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
+            (WindowEvent::Resized(size), Some((_, host))) => host.resize(size.into()),
+            (
+                WindowEvent::KeyboardInput {
+                    event: KeyEvent { physical_key: PhysicalKey::Code(key), state, repeat: false, .. },
+                    is_synthetic: false,
+                    ..
+                },
+                _,
+            ) if state.is_pressed() => self.press(events, key),
+            _ => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        self.attempt(events, Self::draw);
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go while the display is still open.
+        self.shown = None;
+    }
+}
