@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use lucerna::View;
 use lucerna::glam::{DVec2, DVec3};
-use lucerna::import::{self, FileCamera, SceneFile};
+use lucerna::import::{self, FileCamera, ImportOptions, SceneFile};
 use lucerna::scene::{Aabb, Camera, Perspective, Projection, Scene, Transform};
 
 use crate::scenes;
@@ -25,6 +25,9 @@ pub struct SceneArgs {
     /// The number of lights in a built-in scene
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_LIGHTS))]
     lights: Option<u64>,
+    /// Another folder that the file may take buffers and images from; may be repeated
+    #[arg(long = "root", value_name = "DIR")]
+    roots: Vec<PathBuf>,
 }
 
 impl SceneArgs {
@@ -39,7 +42,15 @@ impl SceneArgs {
             bail!("{} is neither a file nor a built-in scene ({})", path.display(), names.join(", "));
         }
         ensure!(lights.is_none(), "--lights is for built-in scenes; {} has its own lights", path.display());
-        Ok(import::load(path, &Default::default())?)
+        // It shows only on a terminal, and goes when it is dropped.
+        let bar = indicatif::ProgressBar::no_length();
+        let progress = move |done, total| {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        };
+        let options =
+            ImportOptions { roots: self.roots.clone(), progress: Some(Box::new(progress)), ..Default::default() };
+        Ok(import::load(path, &options)?)
     }
 }
 
