@@ -129,7 +129,7 @@ impl Instance {
             info = info.enabled_layer_names(&layers).push_next(&mut messenger_info);
             // Layers before 1.3.272 have only the older way to turn checks on.
             if offers(Some(VALIDATION_LAYER), ext::layer_settings::NAME) {
-                extensions.push(ext::layer_settings::NAME.as_ptr());
+                // The extension is left off: older loaders refuse its name, and the layer reads the chain anyway.
                 info = info.push_next(&mut settings);
             } else {
                 extensions.push(ext::validation_features::NAME.as_ptr());
