@@ -63,7 +63,11 @@ fn build() -> Fallible {
             let name = [Some(&*file), define].into_iter().flatten().collect::<Vec<_>>().join("_").replace('.', "_");
             let spirv = compile(&source, &path, kind, define, &layout, OptimizationLevel::Performance)?;
             let bindings = bindings(&spirv)?;
-            writeln!(modules, "pub const {}: Shader = Shader {{ bindings: &[{bindings}], spirv: &{spirv:?} }};", name.to_uppercase())?;
+            writeln!(
+                modules,
+                "pub const {}: Shader = Shader {{ bindings: &[{bindings}], spirv: &{spirv:?} }};",
+                name.to_uppercase()
+            )?;
         }
     }
     Ok(fs::write(out.join("shaders.rs"), modules)?)

@@ -61,8 +61,16 @@ impl DrawPlan {
     }
 
     /// Adds the casters in a part of a shadow map, and returns their lists. `moving` picks one of the two classes.
-    pub fn add_casters(&mut self, instances: &Instances, volume: &Volume, region: Region, moving: Option<bool>) -> std::ops::Range<usize> {
-        let in_volume = instances.chunks.matching(|summary| (summary.has_moving || moving != Some(true)) && volume.may_touch(&summary.bounds));
+    pub fn add_casters(
+        &mut self,
+        instances: &Instances,
+        volume: &Volume,
+        region: Region,
+        moving: Option<bool>,
+    ) -> std::ops::Range<usize> {
+        let in_volume = instances
+            .chunks
+            .matching(|summary| (summary.has_moving || moving != Some(true)) && volume.may_touch(&summary.bounds));
         for (number, chunk) in in_volume.filter(|(_, chunk)| moving.is_none_or(|moving| chunk.class.moving == moving)) {
             let batch = Some(chunk.class.batch).filter(|&batch| instances.batches.get(batch).masked);
             self.found.push((batch, 0.0, job(number, chunk, self.regions.len() as u32)));
@@ -77,7 +85,12 @@ impl DrawPlan {
     fn add_found(&mut self) {
         for list in self.found.chunk_by(|a, b| a.0 == b.0) {
             let max_draws = list.iter().map(|(_, _, job)| job.count).sum();
-            self.lists.push(DrawList { first_job: self.jobs.len() as u32, job_count: list.len() as u32, first_draw: self.draw_count, max_draws });
+            self.lists.push(DrawList {
+                first_job: self.jobs.len() as u32,
+                job_count: list.len() as u32,
+                first_draw: self.draw_count,
+                max_draws,
+            });
             self.batches.push(list[0].0);
             self.jobs.extend(list.iter().map(|&(_, _, job)| job));
             self.draw_count = self.draw_count.saturating_add(max_draws);

@@ -23,7 +23,12 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub(crate) fn new(renderer: &'a mut Renderer, scene: &'a Scene, commands: Commands, views: Vec<ViewInFlight>) -> Self {
+    pub(crate) fn new(
+        renderer: &'a mut Renderer,
+        scene: &'a Scene,
+        commands: Commands,
+        views: Vec<ViewInFlight>,
+    ) -> Self {
         Self { renderer, scene, commands: Some(commands), views }
     }
 
@@ -36,7 +41,8 @@ impl<'a> Frame<'a> {
         let frustum = &Frustum::new(&view.camera, view.size, view.jitter)?;
         let index = self.state_of(view)?;
         let Some(commands) = &mut self.commands else { return Ok(()) };
-        let Renderer { settings, passes, resident, belt, views, draw_plan: plan, shadows, shadow_cache, .. } = self.renderer;
+        let Renderer { settings, passes, resident, belt, views, draw_plan: plan, shadows, shadow_cache, .. } =
+            self.renderer;
         let state = &mut views[index];
         commands.view = self.views.len();
 
@@ -45,7 +51,11 @@ impl<'a> Frame<'a> {
         shadows.plan(&Context { scene: self.scene, resident, view, frustum, settings }, shadow_cache, state.number)?;
         passes.shadow.prepare(shadow_cache.shape(), &shadows.redraw)?;
         let (uniforms, occlusion) = state.prepare(commands, resident, view, frustum)?;
-        let uniforms = ViewUniforms { global_light_count: shadows.global_lights.len() as u32, count: settings.count.into(), ..uniforms };
+        let uniforms = ViewUniforms {
+            global_light_count: shadows.global_lights.len() as u32,
+            count: settings.count.into(),
+            ..uniforms
+        };
         let uniforms_slice = belt.write(&[uniforms])?;
         commands.bind(BIND_VIEW, uniforms_slice);
         commands.bind(BIND_GLOBAL_LIGHTS, belt.write(&shadows.global_lights)?);
@@ -77,8 +87,17 @@ impl<'a> Frame<'a> {
         commands.begin_transfers();
         commands.copy(state.counters.totals(), totals);
         state.rendered = Some((self.views.len(), uniforms_slice));
-        let counters = ViewCounters { shadow_texels_redrawn: shadows.redraw.texels, shadow_faces_drawn: shadows.redraw.faces, ..Default::default() };
-        self.views.push(ViewInFlight { number: state.number, pixels: uniforms.size.as_u64vec2().element_product(), counters, totals });
+        let counters = ViewCounters {
+            shadow_texels_redrawn: shadows.redraw.texels,
+            shadow_faces_drawn: shadows.redraw.faces,
+            ..Default::default()
+        };
+        self.views.push(ViewInFlight {
+            number: state.number,
+            pixels: uniforms.size.as_u64vec2().element_product(),
+            counters,
+            totals,
+        });
         Ok(())
     }
 
@@ -107,7 +126,12 @@ impl<'a> Frame<'a> {
         let renderer = &mut *self.renderer;
         let (id, bytes_uploaded) = (FrameId(renderer.device.frame()), renderer.uploads.bytes());
         if let Some(commands) = self.commands.take() {
-            renderer.in_flight.push_back(InFlight { id, timers: commands.finish(), views: std::mem::take(&mut self.views), bytes_uploaded });
+            renderer.in_flight.push_back(InFlight {
+                id,
+                timers: commands.finish(),
+                views: std::mem::take(&mut self.views),
+                bytes_uploaded,
+            });
         }
         renderer.uploads.submitted();
         renderer.device.advance_frame();

@@ -63,7 +63,8 @@ impl Eye {
     pub fn margin(&self, center: DVec3, radius: f64, limits: Vec2) -> f64 {
         let (distance, [farthest, least_pixels]) = (center.distance(self.position), limits.as_dvec2().to_array());
         let near_enough = if farthest > 0.0 { 1.0 - distance / (farthest + radius) } else { 1.0 };
-        let large_enough = if least_pixels > 0.0 { 2.0 * radius / (least_pixels * self.pixel_size_at(distance)) - 1.0 } else { 1.0 };
+        let large_enough =
+            if least_pixels > 0.0 { 2.0 * radius / (least_pixels * self.pixel_size_at(distance)) - 1.0 } else { 1.0 };
         near_enough.min(large_enough)
     }
 }
@@ -111,7 +112,9 @@ impl Frustum {
 
     /// Maps (x * w, y * w, depth, 1), where x, y and w are clip space's.
     pub fn relative_from_ray(&self) -> DMat4 {
-        DMat4::from_cols(self.clip_from_relative.row(0), self.clip_from_relative.row(1), self.depth_plane, DVec4::W).transpose().inverse()
+        DMat4::from_cols(self.clip_from_relative.row(0), self.clip_from_relative.row(1), self.depth_plane, DVec4::W)
+            .transpose()
+            .inverse()
     }
 
     /// The four corners of the picture at a depth, relative to the camera.

@@ -124,7 +124,11 @@ impl Renderer {
     /// `commands` is recording, outside a render pass, for the queue family that the renderer was made with, and stays
     /// so while the [`Frame`] lives. Finished frames are submitted once each, in order, to one queue. After an error or
     /// a dropped frame, `commands` is not submitted.
-    pub unsafe fn begin_frame<'a>(&'a mut self, scene: &'a Scene, commands: vk::CommandBuffer) -> Result<Frame<'a>, Error> {
+    pub unsafe fn begin_frame<'a>(
+        &'a mut self,
+        scene: &'a Scene,
+        commands: vk::CommandBuffer,
+    ) -> Result<Frame<'a>, Error> {
         puffin::profile_function!();
         self.views.retain(|state| state.identity.strong_count() > 0);
         self.views.iter_mut().for_each(|state| state.rendered = None);
@@ -137,7 +141,8 @@ impl Renderer {
         self.resident_is_whole = true;
         self.shadow_cache.begin_frame(&self.resident.instances.caster_changes);
 
-        let (timers, views) = self.spare.pop().map_or_else(|| Ok::<_, Error>((Timers::new(&self.device)?, Vec::new())), Ok)?;
+        let (timers, views) =
+            self.spare.pop().map_or_else(|| Ok::<_, Error>((Timers::new(&self.device)?, Vec::new())), Ok)?;
         // SAFETY: the caller vouches for the command buffer.
         let mut commands = unsafe { Commands::new(&self.device, commands, timers) };
         self.uploads.record(&mut commands);
@@ -167,7 +172,8 @@ impl Renderer {
         self.belt.retire(frame.0);
         // SAFETY: the caller vouches that the frame has finished.
         unsafe { self.device.retire(frame.0) };
-        (self.report.pipelines_built, self.report.memory_bytes) = (self.device.pipelines_built(), self.device.memory_bytes());
+        (self.report.pipelines_built, self.report.memory_bytes) =
+            (self.device.pipelines_built(), self.device.memory_bytes());
     }
 
     /// Whether meshes or textures still wait for the upload budget. Objects appear once theirs are resident.
@@ -187,7 +193,8 @@ impl Renderer {
             state.light_lists.blocks_wanted = state.light_lists.blocks_wanted.max(wanted);
         }
         self.report.views.push(ViewCounters {
-            listed_per_pixel: (u64::from(totals.listed_high) << 32 | u64::from(totals.listed_low)) as f64 / view.pixels as f64,
+            listed_per_pixel: (u64::from(totals.listed_high) << 32 | u64::from(totals.listed_low)) as f64
+                / view.pixels as f64,
             lights_in_view: totals.lights_in_view,
             instances_drawn: totals.instances_drawn,
             triangles_drawn: totals.triangles_drawn,

@@ -85,14 +85,18 @@ pub struct ViewState {
 }
 
 fn hdr_shape(view: &View) -> ImageShape {
-    ImageShape::flat(view.size, if view.full_precision { vk::Format::R32G32B32A32_SFLOAT } else { vk::Format::R16G16B16A16_SFLOAT })
+    ImageShape::flat(
+        view.size,
+        if view.full_precision { vk::Format::R32G32B32A32_SFLOAT } else { vk::Format::R16G16B16A16_SFLOAT },
+    )
 }
 
 impl ViewState {
     pub fn new(device: &Arc<Device>, view: &View, number: u64) -> Result<Self, Error> {
         Error::check_limit("a view's side", view.size[0].max(view.size[1]).into(), 16384)?;
         let pyramid_levels = depth_pyramid::levels(view.size.into());
-        let (mut pyramid, mut counters) = (Buffer::storage(device, "depth pyramid")?, Buffer::storage(device, "counters")?);
+        let (mut pyramid, mut counters) =
+            (Buffer::storage(device, "depth pyramid")?, Buffer::storage(device, "counters")?);
         pyramid.reserve_for::<f32>(pyramid_levels.total())?;
         counters.reserve(Counters::offset(Counters::DISPATCHES))?;
         Ok(Self {
@@ -119,9 +123,17 @@ impl ViewState {
     }
 
     /// Sizes, clears and binds the view's buffers for one frame, and returns its uniforms.
-    pub fn prepare(&mut self, commands: &mut Commands, resident: &Resident, view: &View, frustum: &Frustum) -> Result<(ViewUniforms, Occlusion), Error> {
+    pub fn prepare(
+        &mut self,
+        commands: &mut Commands,
+        resident: &Resident,
+        view: &View,
+        frustum: &Frustum,
+    ) -> Result<(ViewUniforms, Occlusion), Error> {
         if !(0.0..=1e12).contains(&view.exposure) {
-            return Err(SceneError::OutOfRange { what: "a view's exposure", expected: "a number from 0 to 1e12" }.into());
+            return Err(
+                SceneError::OutOfRange { what: "a view's exposure", expected: "a number from 0 to 1e12" }.into()
+            );
         }
         let (camera_high, camera_low) = split(frustum.eye.position);
         let eye = frustum.relative_from_clip.z_axis;

@@ -36,8 +36,10 @@ impl Belt {
     /// `size` bytes for the current frame. The slice may be longer, so that it is never empty.
     pub fn reserve(&mut self, size: usize) -> Result<(Slice, &mut [u8]), Error> {
         let (frame, padded) = (self.device.frame(), (size as u64).max(1).next_multiple_of(ALIGNMENT));
-        let fits = |block: &Block| (block.used == 0 || block.frame == frame) && block.used + padded <= block.buffer.size();
-        let smallest = (0..self.blocks.len()).filter(|&i| fits(&self.blocks[i])).min_by_key(|&i| self.blocks[i].buffer.size());
+        let fits =
+            |block: &Block| (block.used == 0 || block.frame == frame) && block.used + padded <= block.buffer.size();
+        let smallest =
+            (0..self.blocks.len()).filter(|&i| fits(&self.blocks[i])).min_by_key(|&i| self.blocks[i].buffer.size());
         if smallest.is_none() {
             use vk::BufferUsageFlags as Usage;
             let usage = Usage::TRANSFER_SRC | Usage::TRANSFER_DST | Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER;

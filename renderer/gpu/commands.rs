@@ -94,7 +94,8 @@ impl Commands {
 
     /// Gives an image, in its present layout, to every later shader that uses `binding`.
     pub fn bind_image(&mut self, binding: u32, image: &Image, sampler: vk::Sampler) {
-        self.images[binding as usize] = vk::DescriptorImageInfo { sampler, image_view: image.view(), image_layout: image.layout.get() };
+        self.images[binding as usize] =
+            vk::DescriptorImageInfo { sampler, image_view: image.view(), image_layout: image.layout.get() };
     }
 
     pub fn transition(&mut self, image: &Image, layout: ImageLayout) {
@@ -104,7 +105,13 @@ impl Commands {
         }
     }
 
-    pub fn transition_raw(&mut self, image: vk::Image, range: vk::ImageSubresourceRange, old: ImageLayout, new: ImageLayout) {
+    pub fn transition_raw(
+        &mut self,
+        image: vk::Image,
+        range: vk::ImageSubresourceRange,
+        old: ImageLayout,
+        new: ImageLayout,
+    ) {
         let barrier = [vk::ImageMemoryBarrier2::default()
             .src_stage_mask(Stage::ALL_COMMANDS)
             .src_access_mask(Access::MEMORY_WRITE)
@@ -132,7 +139,8 @@ impl Commands {
 
     /// Copies all of `from` to the start of `to`.
     pub fn copy(&mut self, from: Slice, to: Slice) {
-        let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.part(0, from.size).offset, size: from.size };
+        let region =
+            vk::BufferCopy { src_offset: from.offset, dst_offset: to.part(0, from.size).offset, size: from.size };
         self.copy_regions(from.buffer, to.buffer, &[region]);
     }
 
@@ -149,9 +157,18 @@ impl Commands {
         self.transition(to, ImageLayout::TRANSFER_DST_OPTIMAL);
         self.begin_transfers();
         for &(layer, rect) in rects {
-            let layers = vk::ImageSubresourceLayers::default().aspect_mask(from.shape.range().aspect_mask).base_array_layer(layer).layer_count(1);
+            let layers = vk::ImageSubresourceLayers::default()
+                .aspect_mask(from.shape.range().aspect_mask)
+                .base_array_layer(layer)
+                .layer_count(1);
             let offset = vk::Offset3D { x: rect.offset.x, y: rect.offset.y, z: 0 };
-            let region = vk::ImageCopy { src_subresource: layers, src_offset: offset, dst_subresource: layers, dst_offset: offset, extent: rect.extent.into() };
+            let region = vk::ImageCopy {
+                src_subresource: layers,
+                src_offset: offset,
+                dst_subresource: layers,
+                dst_offset: offset,
+                extent: rect.extent.into(),
+            };
             record!(self.cmd_copy_image(from.raw, from.layout.get(), to.raw, to.layout.get(), &[region]));
         }
     }
@@ -162,8 +179,14 @@ impl Commands {
         self.transition_raw(image, range, ImageLayout::UNDEFINED, ImageLayout::TRANSFER_DST_OPTIMAL);
         for (bytes, level) in levels.iter().zip(0..) {
             let [width, height] = shape.size.map(|side| (side >> level).max(1));
-            let layers = vk::ImageSubresourceLayers::default().aspect_mask(range.aspect_mask).mip_level(level).layer_count(range.layer_count);
-            let region = vk::BufferImageCopy::default().buffer_offset(bytes.offset).image_subresource(layers).image_extent(vk::Extent3D { width, height, depth: 1 });
+            let layers = vk::ImageSubresourceLayers::default()
+                .aspect_mask(range.aspect_mask)
+                .mip_level(level)
+                .layer_count(range.layer_count);
+            let region = vk::BufferImageCopy::default()
+                .buffer_offset(bytes.offset)
+                .image_subresource(layers)
+                .image_extent(vk::Extent3D { width, height, depth: 1 });
             record!(self.cmd_copy_buffer_to_image(bytes.buffer, image, ImageLayout::TRANSFER_DST_OPTIMAL, &[region]));
         }
         self.transition_raw(image, range, ImageLayout::TRANSFER_DST_OPTIMAL, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
@@ -194,7 +217,8 @@ impl Commands {
         let attachment = |layout: ImageLayout, (view, load): (vk::ImageView, vk::AttachmentLoadOp)| {
             vk::RenderingAttachmentInfo::default().image_view(view).image_layout(layout).load_op(load)
         };
-        let colors: SmallVec<[_; 2]> = attachments.colors.iter().map(|&color| attachment(ImageLayout::COLOR_ATTACHMENT_OPTIMAL, color)).collect();
+        let colors: SmallVec<[_; 2]> =
+            attachments.colors.iter().map(|&color| attachment(ImageLayout::COLOR_ATTACHMENT_OPTIMAL, color)).collect();
         let depth = attachments.depth.map(|depth| attachment(ImageLayout::DEPTH_ATTACHMENT_OPTIMAL, depth));
         let info = vk::RenderingInfo::default().render_area(attachments.area).layer_count(1).color_attachments(&colors);
         record!(self.cmd_begin_rendering(&depth.as_ref().map_or(info, |depth| info.depth_attachment(depth))));
@@ -207,14 +231,19 @@ impl Commands {
     }
 
     pub fn set_viewport(&mut self, area: vk::Rect2D, scissor: vk::Rect2D) {
-        let (x, y, width, height) = (area.offset.x as f32, area.offset.y as f32, area.extent.width as f32, area.extent.height as f32);
+        let (x, y, width, height) =
+            (area.offset.x as f32, area.offset.y as f32, area.extent.width as f32, area.extent.height as f32);
         record!(self.cmd_set_viewport(0, &[vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 }]));
         record!(self.cmd_set_scissor(0, &[scissor]));
     }
 
     pub fn set_faces(&mut self, cull_back: bool, mirrored: bool) {
         record!(self.cmd_set_cull_mode(if cull_back { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE }));
-        record!(self.cmd_set_front_face(if mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE }));
+        record!(self.cmd_set_front_face(if mirrored {
+            vk::FrontFace::CLOCKWISE
+        } else {
+            vk::FrontFace::COUNTER_CLOCKWISE
+        }));
     }
 
     /// Sets part of the depth attachment to the far plane.
@@ -225,7 +254,11 @@ impl Commands {
 
     pub fn bind_geometry<const N: usize>(&mut self, indices: Slice, streams: [Slice; N]) {
         record!(self.cmd_bind_index_buffer(indices.buffer, indices.offset, vk::IndexType::UINT32));
-        record!(self.cmd_bind_vertex_buffers(0, &streams.map(|stream| stream.buffer), &streams.map(|stream| stream.offset)));
+        record!(self.cmd_bind_vertex_buffers(
+            0,
+            &streams.map(|stream| stream.buffer),
+            &streams.map(|stream| stream.offset)
+        ));
     }
 
     /// Binds a pipeline, with the resources that are now bound to the numbers that it uses.
@@ -234,14 +267,26 @@ impl Commands {
         self.push_constants(pipeline, constants);
         let writes = pipeline.bindings.iter().map(|binding| {
             let number = binding.binding as usize;
-            let write = vk::WriteDescriptorSet::default().dst_binding(binding.binding).descriptor_type(binding.descriptor_type);
-            assert!(self.buffers[number].range > 0 || self.images[number].image_view != vk::ImageView::null(), "binding {number} is set");
+            let write =
+                vk::WriteDescriptorSet::default().dst_binding(binding.binding).descriptor_type(binding.descriptor_type);
+            assert!(
+                self.buffers[number].range > 0 || self.images[number].image_view != vk::ImageView::null(),
+                "binding {number} is set"
+            );
             write.buffer_info(&self.buffers[number..=number]).image_info(&self.images[number..=number])
         });
         let writes: SmallVec<[_; 32]> = writes.collect();
         if !writes.is_empty() {
             // SAFETY: see `record`; the writes follow the pipeline's own layout.
-            unsafe { self.device.push_descriptor.cmd_push_descriptor_set(self.raw, pipeline.bind_point, pipeline.layout, 0, &writes) };
+            unsafe {
+                self.device.push_descriptor.cmd_push_descriptor_set(
+                    self.raw,
+                    pipeline.bind_point,
+                    pipeline.layout,
+                    0,
+                    &writes,
+                )
+            };
         }
     }
 
@@ -260,13 +305,24 @@ impl Commands {
     pub fn draw_indirect(&mut self, draws: Slice, count: Slice) {
         let stride = size_of::<Draw>() as u32;
         let most = (draws.size / u64::from(stride)) as u32;
-        record!(self.cmd_draw_indexed_indirect_count(draws.buffer, draws.offset, count.buffer, count.offset, most, stride));
+        record!(self.cmd_draw_indexed_indirect_count(
+            draws.buffer,
+            draws.offset,
+            count.buffer,
+            count.offset,
+            most,
+            stride
+        ));
     }
 
     /// Makes `next` wait for the last work. Earlier work is covered too, since that waited for it in the same way.
     fn barrier(&mut self, next: Stage) {
         let last = std::mem::replace(&mut self.last_work, next);
-        let barrier = [vk::MemoryBarrier2::default().src_stage_mask(last).src_access_mask(Access::MEMORY_WRITE).dst_stage_mask(next).dst_access_mask(ANY_ACCESS)];
+        let barrier = [vk::MemoryBarrier2::default()
+            .src_stage_mask(last)
+            .src_access_mask(Access::MEMORY_WRITE)
+            .dst_stage_mask(next)
+            .dst_access_mask(ANY_ACCESS)];
         record!(self.cmd_pipeline_barrier2(&vk::DependencyInfo::default().memory_barriers(&barrier)));
     }
 }

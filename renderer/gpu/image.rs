@@ -28,7 +28,10 @@ impl ImageShape {
     pub(super) fn range(&self) -> vk::ImageSubresourceRange {
         let is_depth = self.format == vk::Format::D32_SFLOAT;
         let aspect = if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
-        vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(self.levels).layer_count(self.layers.unwrap_or(1))
+        vk::ImageSubresourceRange::default()
+            .aspect_mask(aspect)
+            .level_count(self.levels)
+            .layer_count(self.layers.unwrap_or(1))
     }
 }
 
@@ -44,7 +47,12 @@ pub(crate) struct Image {
 }
 
 impl Image {
-    pub fn new(device: &Arc<Device>, name: &'static str, shape: ImageShape, usage: vk::ImageUsageFlags) -> Result<Self, Error> {
+    pub fn new(
+        device: &Arc<Device>,
+        name: &'static str,
+        shape: ImageShape,
+        usage: vk::ImageUsageFlags,
+    ) -> Result<Self, Error> {
         let ([width, height], range) = (shape.size, shape.range());
         Error::check_limit(name, width.max(height).into(), device.limits.max_image_dimension2_d.into())?;
         Error::check_limit(name, range.layer_count.into(), device.limits.max_image_array_layers.into())?;
@@ -61,15 +69,18 @@ impl Image {
         unsafe {
             let raw = device.raw.create_image(&info, None)?;
             let layout = Cell::new(vk::ImageLayout::UNDEFINED);
-            let mut image = Self { device: device.clone(), shape, raw, views: Vec::new(), layout, memory: Allocation::default() };
+            let mut image =
+                Self { device: device.clone(), shape, raw, views: Vec::new(), layout, memory: Allocation::default() };
             let requirements = device.raw.get_image_memory_requirements(raw);
             image.memory = device.allocate(name, requirements, MemoryLocation::GpuOnly, false)?;
             device.raw.bind_image_memory(raw, image.memory.memory(), image.memory.offset())?;
             device.name(raw, name);
 
-            let whole = if shape.layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
+            let whole =
+                if shape.layers.is_some() { vk::ImageViewType::TYPE_2D_ARRAY } else { vk::ImageViewType::TYPE_2D };
             let drawn = shape.layers.filter(|_| usage.contains(vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT));
-            let layers = (0..drawn.unwrap_or(0)).map(|layer| (vk::ImageViewType::TYPE_2D, range.base_array_layer(layer).layer_count(1)));
+            let layers = (0..drawn.unwrap_or(0))
+                .map(|layer| (vk::ImageViewType::TYPE_2D, range.base_array_layer(layer).layer_count(1)));
             for (kind, range) in [(whole, range)].into_iter().chain(layers) {
                 let info = vk::ImageViewCreateInfo::default().image(raw).view_type(kind).format(shape.format);
                 let view = device.raw.create_image_view(&info.subresource_range(range), None)?;

@@ -58,26 +58,40 @@ pub(crate) struct Pipeline {
 
 impl Pipeline {
     pub fn compute(device: &Arc<Device>, name: &str, shader: &Shader) -> Result<Self, Error> {
-        Self::build(device, name, vk::PipelineBindPoint::COMPUTE, &[(vk::ShaderStageFlags::COMPUTE, shader)], |stages, layout| {
-            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
-            // SAFETY: the layout has every binding of the shader.
-            unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) }
-        })
+        Self::build(
+            device,
+            name,
+            vk::PipelineBindPoint::COMPUTE,
+            &[(vk::ShaderStageFlags::COMPUTE, shader)],
+            |stages, layout| {
+                let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+                // SAFETY: the layout has every binding of the shader.
+                unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) }
+            },
+        )
     }
 
     pub fn raster(device: &Arc<Device>, name: &str, raster: Raster) -> Result<Self, Error> {
         let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
         for (stream, binding) in raster.streams.iter().zip(0..) {
-            buffers.push(vk::VertexInputBindingDescription { binding, stride: stream.stride as u32, input_rate: stream.rate });
+            buffers.push(vk::VertexInputBindingDescription {
+                binding,
+                stride: stream.stride as u32,
+                input_rate: stream.rate,
+            });
             attributes.extend(stream.attributes.iter().map(|&(location, format, offset)| {
                 vk::VertexInputAttributeDescription { location, binding, format, offset: offset as u32 }
             }));
         }
-        let input = vk::PipelineVertexInputStateCreateInfo::default().vertex_binding_descriptions(&buffers).vertex_attribute_descriptions(&attributes);
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&buffers)
+            .vertex_attribute_descriptions(&attributes);
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(raster.topology);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().depth_clamp_enable(raster.clamp_depth).line_width(1.0);
-        let samples = vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let rasterization =
+            vk::PipelineRasterizationStateCreateInfo::default().depth_clamp_enable(raster.clamp_depth).line_width(1.0);
+        let samples =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let has_depth = raster.depth != vk::Format::UNDEFINED;
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
             .depth_test_enable(has_depth)
@@ -86,9 +100,16 @@ impl Pipeline {
         let opaque = vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
         let opaque = vec![opaque; raster.colors.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&opaque);
-        let dynamic = [vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR, vk::DynamicState::CULL_MODE, vk::DynamicState::FRONT_FACE];
+        let dynamic = [
+            vk::DynamicState::VIEWPORT,
+            vk::DynamicState::SCISSOR,
+            vk::DynamicState::CULL_MODE,
+            vk::DynamicState::FRONT_FACE,
+        ];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
-        let mut formats = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(raster.colors).depth_attachment_format(raster.depth);
+        let mut formats = vk::PipelineRenderingCreateInfo::default()
+            .color_attachment_formats(raster.colors)
+            .depth_attachment_format(raster.depth);
 
         let mut shaders = vec![(vk::ShaderStageFlags::VERTEX, raster.vertex)];
         shaders.extend(raster.fragment.map(|shader| (vk::ShaderStageFlags::FRAGMENT, shader)));
@@ -115,7 +136,10 @@ impl Pipeline {
         name: &str,
         bind_point: vk::PipelineBindPoint,
         shaders: &[(vk::ShaderStageFlags, &Shader)],
-        create: impl FnOnce(&[vk::PipelineShaderStageCreateInfo], vk::PipelineLayout) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
+        create: impl FnOnce(
+            &[vk::PipelineShaderStageCreateInfo],
+            vk::PipelineLayout,
+        ) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
     ) -> Result<Self, Error> {
         puffin::profile_scope!("build pipeline", name);
         let mut bindings: Vec<vk::DescriptorSetLayoutBinding> = Vec::new();
@@ -123,7 +147,13 @@ impl Pipeline {
             for &(number, kind) in shader.bindings {
                 match bindings.iter_mut().find(|binding| binding.binding == number) {
                     Some(binding) => binding.stage_flags |= stage,
-                    None => bindings.push(vk::DescriptorSetLayoutBinding::default().binding(number).descriptor_type(kind).descriptor_count(1).stage_flags(stage)),
+                    None => bindings.push(
+                        vk::DescriptorSetLayoutBinding::default()
+                            .binding(number)
+                            .descriptor_type(kind)
+                            .descriptor_count(1)
+                            .stage_flags(stage),
+                    ),
                 }
             }
         }
@@ -132,15 +162,20 @@ impl Pipeline {
         let mut pipeline = Self { device: device.clone(), raw, layout, set_layout, bind_point, stages, bindings };
         // SAFETY: the build checked the SPIR-V, and a module is not needed once its pipeline exists.
         unsafe {
-            let info = vk::DescriptorSetLayoutCreateInfo::default().flags(vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR);
+            let info = vk::DescriptorSetLayoutCreateInfo::default()
+                .flags(vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR);
             pipeline.set_layout = device.raw.create_descriptor_set_layout(&info.bindings(&pipeline.bindings), None)?;
-            let (sets, constants) = ([pipeline.set_layout], [vk::PushConstantRange::default().stage_flags(stages).size(PUSH_CONSTANT_BYTES as u32)]);
+            let (sets, constants) = (
+                [pipeline.set_layout],
+                [vk::PushConstantRange::default().stage_flags(stages).size(PUSH_CONSTANT_BYTES as u32)],
+            );
             let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&constants);
             pipeline.layout = device.raw.create_pipeline_layout(&info, None)?;
 
             let mut infos = Vec::new();
             let modules_made = shaders.iter().try_for_each(|&(stage, shader)| {
-                let module = device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(shader.spirv), None)?;
+                let module =
+                    device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(shader.spirv), None)?;
                 device.name(module, name);
                 infos.push(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"));
                 Ok(())

@@ -34,7 +34,8 @@ pub(crate) struct Timers {
 
 impl Timers {
     pub fn new(device: &Arc<Device>) -> Result<Self, Error> {
-        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2 * MOST_PASSES as u32);
+        let info =
+            vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(2 * MOST_PASSES as u32);
         // SAFETY: the description is complete, and the device is alive.
         let pool = unsafe { device.raw.create_query_pool(&info, None) }?;
         device.name(pool, "timestamps");
@@ -68,7 +69,14 @@ impl Timers {
 
     unsafe fn write(&self, commands: vk::CommandBuffer, query: usize) {
         // SAFETY: the callers vouch for both.
-        unsafe { self.device.raw.cmd_write_timestamp2(commands, vk::PipelineStageFlags2::ALL_COMMANDS, self.pool, query as u32) };
+        unsafe {
+            self.device.raw.cmd_write_timestamp2(
+                commands,
+                vk::PipelineStageFlags2::ALL_COMMANDS,
+                self.pool,
+                query as u32,
+            )
+        };
     }
 
     /// Replaces `times` with those of the frame, which has finished.
@@ -77,11 +85,14 @@ impl Timers {
         let mut ticks = [0u64; 2 * MOST_PASSES];
         let ticks = &mut ticks[..2 * self.passes.len()];
         // SAFETY: the queries are within the pool, and the call does not wait.
-        let read = |ticks: &mut [u64]| unsafe { self.device.raw.get_query_pool_results(self.pool, 0, ticks, vk::QueryResultFlags::TYPE_64) };
+        let read = |ticks: &mut [u64]| unsafe {
+            self.device.raw.get_query_pool_results(self.pool, 0, ticks, vk::QueryResultFlags::TYPE_64)
+        };
         if ticks.is_empty() || read(ticks).is_err() {
             return;
         }
-        let (mask, period) = (u64::MAX >> (64 - self.device.timestamp_bits), f64::from(self.device.limits.timestamp_period));
+        let (mask, period) =
+            (u64::MAX >> (64 - self.device.timestamp_bits), f64::from(self.device.limits.timestamp_period));
         let ms = |tick: u64| (tick.wrapping_sub(ticks[0]) & mask) as f64 * period / 1e6;
         times.extend(self.passes.iter().zip(ticks.chunks(2)).map(|(&(name, view), ticks)| PassTime {
             name: name.to_str().unwrap_or_default(),

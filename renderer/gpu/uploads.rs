@@ -12,8 +12,16 @@ use crate::Error;
 enum Step {
     /// Later copies may touch what earlier ones did.
     Barrier,
-    Buffer { from: vk::Buffer, to: vk::Buffer, regions: Range<usize> },
-    Image { image: vk::Image, shape: ImageShape, levels: Vec<Slice> },
+    Buffer {
+        from: vk::Buffer,
+        to: vk::Buffer,
+        regions: Range<usize>,
+    },
+    Image {
+        image: vk::Image,
+        shape: ImageShape,
+        levels: Vec<Slice>,
+    },
 }
 
 pub(crate) struct Uploads {
@@ -49,11 +57,19 @@ impl Uploads {
             let size = size_of_val(run);
             bytes[written..][..size].copy_from_slice(bytemuck::cast_slice(run));
             let target = buffer.slice().part((first * size_of::<T>()) as u64, size as u64);
-            self.regions.push(vk::BufferCopy { src_offset: staged.offset + written as u64, dst_offset: target.offset, size: target.size });
+            self.regions.push(vk::BufferCopy {
+                src_offset: staged.offset + written as u64,
+                dst_offset: target.offset,
+                size: target.size,
+            });
             written += size;
         }
         self.bytes += written as u64;
-        self.steps.push(Step::Buffer { from: staged.buffer, to: buffer.slice().buffer, regions: first_region..self.regions.len() });
+        self.steps.push(Step::Buffer {
+            from: staged.buffer,
+            to: buffer.slice().buffer,
+            regions: first_region..self.regions.len(),
+        });
         Ok(())
     }
 
@@ -69,7 +85,13 @@ impl Uploads {
     }
 
     /// An image for shaders to read, with the tightly packed bytes of each mipmap.
-    pub fn image(&mut self, device: &Arc<Device>, name: &'static str, shape: ImageShape, levels: &[impl AsRef<[u8]>]) -> Result<Image, Error> {
+    pub fn image(
+        &mut self,
+        device: &Arc<Device>,
+        name: &'static str,
+        shape: ImageShape,
+        levels: &[impl AsRef<[u8]>],
+    ) -> Result<Image, Error> {
         let image = Image::new(device, name, shape, vk::ImageUsageFlags::TRANSFER_DST)?;
         self.bytes += levels.iter().map(|level| level.as_ref().len() as u64).sum::<u64>();
         let levels = levels.iter().map(|level| self.staging.write(level.as_ref())).collect::<Result<_, _>>()?;

@@ -64,6 +64,9 @@ impl CullInstances {
     /// Draws what is left of one of the plan's lists.
     pub fn draw(&self, commands: &mut Commands, plan: &DrawPlan, list: usize) {
         let DrawList { first_draw, max_draws, .. } = plan.lists[list];
-        commands.draw_indirect(self.draws.slice().items::<Draw>(first_draw, max_draws), self.draw_counts.slice().items::<u32>(list as u32, 1));
+        commands.draw_indirect(
+            self.draws.slice().items::<Draw>(first_draw, max_draws),
+            self.draw_counts.slice().items::<u32>(list as u32, 1),
+        );
     }
 }

@@ -50,16 +50,24 @@ impl LightLists {
     }
 
     /// Makes room for that many lights, and fills in their part of the uniforms.
-    pub fn prepare(&mut self, commands: &mut Commands, light_count: u32, uniforms: &mut ViewUniforms) -> Result<(), Error> {
+    pub fn prepare(
+        &mut self,
+        commands: &mut Commands,
+        light_count: u32,
+        uniforms: &mut ViewUniforms,
+    ) -> Result<(), Error> {
         let root_blocks = light_count.div_ceil(32);
         let pool_start = root_blocks * (32 + self.levels.count(TILE_LEVELS - 1));
         // At first, room for each light in 8 lists, and for a few blocks in every list.
         let guess = 8 * root_blocks + root_blocks.min(8) * (self.levels.total() - self.levels.count(0));
-        let pool_blocks = guess.max(self.blocks_wanted.saturating_add(self.blocks_wanted / 4)).min(self.most_words.saturating_sub(pool_start) / BLOCK_WORDS);
+        let pool_blocks = guess
+            .max(self.blocks_wanted.saturating_add(self.blocks_wanted / 4))
+            .min(self.most_words.saturating_sub(pool_start) / BLOCK_WORDS);
         self.view_lights.reserve_for::<ViewLight>(light_count)?;
         self.pool.reserve_for::<u32>(pool_start + pool_blocks * BLOCK_WORDS)?;
         self.block_owners.reserve_for::<[u32; 2]>(pool_blocks)?;
-        *uniforms = ViewUniforms { tiles: self.levels.0, light_count, root_blocks, pool_start, pool_blocks, ..*uniforms };
+        *uniforms =
+            ViewUniforms { tiles: self.levels.0, light_count, root_blocks, pool_start, pool_blocks, ..*uniforms };
 
         commands.bind(BIND_VIEW_LIGHTS, self.view_lights.slice());
         commands.bind(BIND_TILE_DEPTHS, self.depths.slice());
@@ -85,8 +93,14 @@ impl CullLights {
         Ok(Self {
             tile_depths: build("tile depths", &shaders::TILE_DEPTHS_COMP)?,
             place: build("place lights", &shaders::PLACE_LIGHTS_COMP)?,
-            gather: [build("gather lights", &shaders::GATHER_LIGHTS_COMP)?, build("gather many lights", &shaders::GATHER_LIGHTS_COMP_WIDE)?],
-            test: [build("test light shapes", &shaders::TEST_LIGHTS_COMP_FINE)?, build("test light bounds", &shaders::TEST_LIGHTS_COMP)?],
+            gather: [
+                build("gather lights", &shaders::GATHER_LIGHTS_COMP)?,
+                build("gather many lights", &shaders::GATHER_LIGHTS_COMP_WIDE)?,
+            ],
+            test: [
+                build("test light shapes", &shaders::TEST_LIGHTS_COMP_FINE)?,
+                build("test light bounds", &shaders::TEST_LIGHTS_COMP)?,
+            ],
         })
     }
 

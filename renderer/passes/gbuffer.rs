@@ -25,8 +25,18 @@ pub struct GBufferImages {
 impl GBufferImages {
     pub fn new(device: &Arc<Device>, size: [u32; 2]) -> Result<Self, Error> {
         Ok(Self {
-            packed: Image::new(device, "G-buffer", ImageShape::flat(size, FORMATS[0]), vk::ImageUsageFlags::COLOR_ATTACHMENT)?,
-            depth: Image::new(device, "depth", ImageShape::flat(size, DEPTH_FORMAT), vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT)?,
+            packed: Image::new(
+                device,
+                "G-buffer",
+                ImageShape::flat(size, FORMATS[0]),
+                vk::ImageUsageFlags::COLOR_ATTACHMENT,
+            )?,
+            depth: Image::new(
+                device,
+                "depth",
+                ImageShape::flat(size, DEPTH_FORMAT),
+                vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT,
+            )?,
             emission: None,
         })
     }
@@ -56,7 +66,11 @@ pub struct GBuffer {
 impl GBuffer {
     pub fn new(device: &Arc<Device>, nearest: vk::Sampler) -> Result<Self, Error> {
         let build = |name, vertex, fragment, streams, colors| {
-            Pipeline::raster(device, name, Raster { streams, colors, depth: DEPTH_FORMAT, ..Raster::new(vertex, Some(fragment)) })
+            Pipeline::raster(
+                device,
+                name,
+                Raster { streams, colors, depth: DEPTH_FORMAT, ..Raster::new(vertex, Some(fragment)) },
+            )
         };
         let (detailed, packed) = (&shaders::GBUFFER_VERT_READS_DETAIL, &FORMATS[..1]);
         let pipelines = [
@@ -85,12 +99,20 @@ impl GBuffer {
                 image.discard_contents();
             }
             let is_depth = image.shape.format == DEPTH_FORMAT;
-            commands.transition(image, if is_depth { ImageLayout::DEPTH_ATTACHMENT_OPTIMAL } else { ImageLayout::COLOR_ATTACHMENT_OPTIMAL });
+            commands.transition(
+                image,
+                if is_depth { ImageLayout::DEPTH_ATTACHMENT_OPTIMAL } else { ImageLayout::COLOR_ATTACHMENT_OPTIMAL },
+            );
         }
         let begin = |commands: &mut Commands, emissive: bool, depth_load: Load| {
-            let colors = [&images.packed, images.emission.as_ref().unwrap_or(&images.packed)].map(|image| (image.view(), Load::LOAD));
+            let colors = [&images.packed, images.emission.as_ref().unwrap_or(&images.packed)]
+                .map(|image| (image.view(), Load::LOAD));
             let depth = Some((images.depth.view(), depth_load));
-            commands.begin_rendering(&Attachments { colors: &colors[..1 + usize::from(emissive)], depth, area: area(size) });
+            commands.begin_rendering(&Attachments {
+                colors: &colors[..1 + usize::from(emissive)],
+                depth,
+                area: area(size),
+            });
         };
         let mut emissive = false;
         begin(commands, emissive, if drawing.phase == PHASE_EARLY { Load::CLEAR } else { Load::LOAD });
@@ -111,7 +133,11 @@ impl GBuffer {
 
         commands.bind_image(BIND_GBUFFER, &images.packed, self.nearest);
         commands.bind_image(BIND_DEPTH, &images.depth, self.nearest);
-        commands.bind_image(BIND_EMISSION, images.emission.as_ref().unwrap_or(&resident.assets.placeholder), self.nearest);
+        commands.bind_image(
+            BIND_EMISSION,
+            images.emission.as_ref().unwrap_or(&resident.assets.placeholder),
+            self.nearest,
+        );
         Ok(())
     }
 }

@@ -22,8 +22,10 @@ const fn stream<T>(rate: VertexInputRate, attributes: &'static [(u32, Format, us
 }
 
 const POSITION: VertexStream = stream::<glam::Vec3>(VertexInputRate::VERTEX, &[(4, Format::R32G32B32_SFLOAT, 0)]);
-const NORMAL_AND_UV: [(u32, Format, usize); 2] =
-    [(6, Format::R16G16B16A16_SNORM, offset_of!(SurfaceVertex, normal)), (7, Format::R32G32_SFLOAT, offset_of!(SurfaceVertex, uv))];
+const NORMAL_AND_UV: [(u32, Format, usize); 2] = [
+    (6, Format::R16G16B16A16_SNORM, offset_of!(SurfaceVertex, normal)),
+    (7, Format::R32G32_SFLOAT, offset_of!(SurfaceVertex, uv)),
+];
 const DETAILS: [(u32, Format, usize); 3] = [
     (8, Format::R16G16B16A16_SNORM, offset_of!(DetailVertex, tangent)),
     (9, Format::R32G32_SFLOAT, offset_of!(DetailVertex, second_uv)),
@@ -31,7 +33,8 @@ const DETAILS: [(u32, Format, usize); 3] = [
 ];
 
 /// What opaque casters read.
-pub const POSITIONS: &[VertexStream] = &[stream::<Instance>(VertexInputRate::INSTANCE, INSTANCE.split_at(4).0), POSITION];
+pub const POSITIONS: &[VertexStream] =
+    &[stream::<Instance>(VertexInputRate::INSTANCE, INSTANCE.split_at(4).0), POSITION];
 
 /// What masked casters read: no normal or tangent.
 pub const ALPHA: &[VertexStream] = &[
@@ -53,5 +56,8 @@ pub const ALL: &[VertexStream] = &[
 
 pub fn bind(commands: &mut Commands, resident: &Resident) {
     let [positions, surfaces, details] = resident.assets.vertex_streams();
-    commands.bind_geometry(resident.assets.indices(), [resident.instances.chunks.placements.slice(), positions, surfaces, details]);
+    commands.bind_geometry(
+        resident.assets.indices(),
+        [resident.instances.chunks.placements.slice(), positions, surfaces, details],
+    );
 }

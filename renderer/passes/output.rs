@@ -49,7 +49,11 @@ impl Output {
     pub fn prepare(&mut self, format: Format) -> Result<(), Error> {
         if let Entry::Vacant(entry) = self.pipelines.entry(format) {
             let build = |name, vertex, fragment, topology| {
-                Pipeline::raster(&self.device, name, Raster { colors: &[format], topology, ..Raster::new(vertex, Some(fragment)) })
+                Pipeline::raster(
+                    &self.device,
+                    name,
+                    Raster { colors: &[format], topology, ..Raster::new(vertex, Some(fragment)) },
+                )
             };
             let (triangles, lines) = (vk::PrimitiveTopology::TRIANGLE_LIST, vk::PrimitiveTopology::LINE_LIST);
             entry.insert(Pipelines {
@@ -61,24 +65,41 @@ impl Output {
         Ok(())
     }
 
-    pub fn record(&mut self, commands: &mut Commands, resident: &Resident, view: &View, hdr: &Image, target: &Target) -> Result<(), Error> {
+    pub fn record(
+        &mut self,
+        commands: &mut Commands,
+        resident: &Resident,
+        view: &View,
+        hdr: &Image,
+        target: &Target,
+    ) -> Result<(), Error> {
         puffin::profile_function!();
         self.prepare(target.format)?;
         let pipelines = &self.pipelines[&target.format];
-        let range = vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR).level_count(1).layer_count(1);
+        let range =
+            vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR).level_count(1).layer_count(1);
         let area = area(hdr.shape.size).offset(vk::Offset2D { x: target.offset[0] as i32, y: target.offset[1] as i32 });
 
         commands.begin_pass(c"output");
         commands.transition_raw(target.image, range, target.layout_in, ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
-        commands.begin_rendering(&Attachments { colors: &[(target.view, vk::AttachmentLoadOp::DONT_CARE)], depth: None, area });
+        commands.begin_rendering(&Attachments {
+            colors: &[(target.view, vk::AttachmentLoadOp::DONT_CARE)],
+            depth: None,
+            area,
+        });
         commands.bind_image(BIND_HDR, hdr, self.nearest);
-        let (tone_map, encode_srgb) = (u32::from(view.tone_map == ToneMap::PbrNeutral), u32::from(!takes_linear(target.format)));
-        commands.use_pipeline(&pipelines.tone_map, &OutputConstants { offset: target.offset.into(), tone_map, encode_srgb });
+        let (tone_map, encode_srgb) =
+            (u32::from(view.tone_map == ToneMap::PbrNeutral), u32::from(!takes_linear(target.format)));
+        commands.use_pipeline(
+            &pipelines.tone_map,
+            &OutputConstants { offset: target.offset.into(), tone_map, encode_srgb },
+        );
         commands.draw(3, 0..1);
         if view.debug.bounds {
             commands.use_pipeline(&pipelines.bounds, &());
             for (number, chunk) in resident.instances.chunks.matching(|_| true) {
-                commands.draw(DEBUG_BOX_VERTICES, number * CHUNK_SIZE..number * CHUNK_SIZE + chunk.members.len() as u32);
+                commands
+                    .draw(DEBUG_BOX_VERTICES, number * CHUNK_SIZE..number * CHUNK_SIZE + chunk.members.len() as u32);
             }
         }
         if view.debug.lights {

@@ -22,7 +22,8 @@ pub struct Resolve {
 impl Resolve {
     pub fn new(device: &Arc<Device>, uploads: &mut Uploads, nearest: vk::Sampler) -> Result<Self, Error> {
         let build = |name, shader| Pipeline::compute(device, name, shader);
-        let shape = ImageShape { layers: Some(LTC_LAYERS), ..ImageShape::flat([LTC_SIZE; 2], vk::Format::R16G16B16A16_SFLOAT) };
+        let shape =
+            ImageShape { layers: Some(LTC_LAYERS), ..ImageShape::flat([LTC_SIZE; 2], vk::Format::R16G16B16A16_SFLOAT) };
         Ok(Self {
             pipelines: [
                 build("plain resolve", &shaders::RESOLVE_COMP)?,
@@ -37,7 +38,14 @@ impl Resolve {
     }
 
     /// Leaves `hdr` ready for shaders to read.
-    pub fn record(&self, commands: &mut Commands, hdr: &Image, counters: &Counters, uniforms: &ViewUniforms, features: u32) {
+    pub fn record(
+        &self,
+        commands: &mut Commands,
+        hdr: &Image,
+        counters: &Counters,
+        uniforms: &ViewUniforms,
+        features: u32,
+    ) {
         puffin::profile_function!();
         commands.begin_pass(c"resolve");
         hdr.discard_contents();

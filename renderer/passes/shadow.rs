@@ -30,13 +30,23 @@ fn atlas_image(device: &Arc<Device>, name: &'static str, (side, layers): (u32, u
 impl Shadow {
     pub fn new(device: &Arc<Device>, nearest: vk::Sampler) -> Result<Self, Error> {
         let build = |name, raster: Raster| -> Result<[Pipeline; 2], Error> {
-            let with = |clamp_depth| Pipeline::raster(device, name, Raster { depth: DEPTH_FORMAT, clamp_depth, ..raster });
+            let with =
+                |clamp_depth| Pipeline::raster(device, name, Raster { depth: DEPTH_FORMAT, clamp_depth, ..raster });
             Ok([with(false)?, with(true)?])
         };
         let opaque = Raster { streams: geometry::POSITIONS, ..Raster::new(&shaders::SHADOW_VERT, None) };
-        let masked = Raster { streams: geometry::ALPHA, ..Raster::new(&shaders::SHADOW_VERT_MASKED, Some(&shaders::SHADOW_FRAG)) };
+        let masked = Raster {
+            streams: geometry::ALPHA,
+            ..Raster::new(&shaders::SHADOW_VERT_MASKED, Some(&shaders::SHADOW_FRAG))
+        };
         let pipelines = [build("opaque casters", opaque)?, build("masked casters", masked)?];
-        Ok(Self { device: device.clone(), pipelines, atlas: atlas_image(device, "shadow atlas", (0, 0))?, copy: None, nearest })
+        Ok(Self {
+            device: device.clone(),
+            pipelines,
+            atlas: atlas_image(device, "shadow atlas", (0, 0))?,
+            copy: None,
+            nearest,
+        })
     }
 
     /// Forgets the images' layouts, since the frame that changed them will not run.
@@ -61,7 +71,8 @@ impl Shadow {
         if redraw.texels > 0 {
             commands.begin_pass(c"shadows");
             geometry::bind(commands, resident);
-            let draw = |commands: &mut Commands, region: &RedrawRegion| self.draw(commands, resident, redraw, culled, region);
+            let draw =
+                |commands: &mut Commands, region: &RedrawRegion| self.draw(commands, resident, redraw, culled, region);
             self.render(commands, &redraw.clears, &redraw.first, draw);
             if let Some(copy) = &self.copy {
                 commands.copy_rects(&self.atlas, copy, &redraw.saves);
@@ -75,8 +86,16 @@ impl Shadow {
     }
 
     /// One render pass for each layer that has work. Both lists are sorted by layer.
-    fn render(&self, commands: &mut Commands, mut clears: &[(u32, vk::Rect2D)], mut regions: &[RedrawRegion], draw: impl Fn(&mut Commands, &RedrawRegion)) {
-        while let Some(layer) = clears.first().map(|clear| clear.0).into_iter().chain(regions.first().map(|region| region.tile.layer)).min() {
+    fn render(
+        &self,
+        commands: &mut Commands,
+        mut clears: &[(u32, vk::Rect2D)],
+        mut regions: &[RedrawRegion],
+        draw: impl Fn(&mut Commands, &RedrawRegion),
+    ) {
+        while let Some(layer) =
+            clears.first().map(|clear| clear.0).into_iter().chain(regions.first().map(|region| region.tile.layer)).min()
+        {
             let (own_clears, own_regions);
             (own_clears, clears) = clears.split_at(clears.partition_point(|clear| clear.0 == layer));
             (own_regions, regions) = regions.split_at(regions.partition_point(|region| region.tile.layer == layer));
@@ -89,17 +108,29 @@ impl Shadow {
         }
     }
 
-    fn draw(&self, commands: &mut Commands, resident: &Resident, redraw: &Redraw, culled: &CullInstances, region: &RedrawRegion) {
+    fn draw(
+        &self,
+        commands: &mut Commands,
+        resident: &Resident,
+        redraw: &Redraw,
+        culled: &CullInstances,
+        region: &RedrawRegion,
+    ) {
         commands.set_viewport(region.tile.rect([0; 2], [region.tile.side; 2]), region.scissor);
         for list in region.lists.clone() {
-            let (batch, mut constants) = (redraw.plan.batches[list].map(|number| resident.instances.batches.get(number)), region.constants);
+            let (batch, mut constants) =
+                (redraw.plan.batches[list].map(|number| resident.instances.batches.get(number)), region.constants);
             if let Some(batch) = batch {
                 let (used, base) = (batch.texture_use(), TEXTURE_BASE_COLOR as usize);
-                (constants.uv_linear, constants.uv_offset_x, constants.uv_offset_y) = (used.linear[base], used.offset[base].x, used.offset[base].y);
+                (constants.uv_linear, constants.uv_offset_x, constants.uv_offset_y) =
+                    (used.linear[base], used.offset[base].x, used.offset[base].y);
                 (constants.has_texture, constants.second_uv) = (used.present & 1 << base, used.second_uv & 1 << base);
                 batch.bind_textures(commands, &resident.assets, self.nearest);
             }
-            commands.use_pipeline(&self.pipelines[usize::from(batch.is_some())][usize::from(region.clamps_depth)], &constants);
+            commands.use_pipeline(
+                &self.pipelines[usize::from(batch.is_some())][usize::from(region.clamps_depth)],
+                &constants,
+            );
             culled.draw(commands, &redraw.plan, list);
         }
     }

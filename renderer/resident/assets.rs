@@ -148,8 +148,10 @@ impl Assets {
                     ColorSpace::Srgb => vk::Format::R8G8B8A8_SRGB,
                     ColorSpace::Linear => vk::Format::R8G8B8A8_UNORM,
                 };
-                let shape = ImageShape { levels: texture.levels().len() as u32, ..ImageShape::flat(texture.size(0), format) };
-                self.textures[id.slot() as usize] = Some((id, uploads.image(&self.device, "texture", shape, texture.levels())?));
+                let shape =
+                    ImageShape { levels: texture.levels().len() as u32, ..ImageShape::flat(texture.size(0), format) };
+                self.textures[id.slot() as usize] =
+                    Some((id, uploads.image(&self.device, "texture", shape, texture.levels())?));
             }
         }
         Ok(())

@@ -36,7 +36,14 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn new(device: &Device, scene: &Scene, object: &Object, mesh: &Mesh, material: &Material, mirrored: bool) -> Result<Self, Error> {
+    pub fn new(
+        device: &Device,
+        scene: &Scene,
+        object: &Object,
+        mesh: &Mesh,
+        material: &Material,
+        mirrored: bool,
+    ) -> Result<Self, Error> {
         let (mut textures, mut texture_use) = ([None; TEXTURE_COUNT as usize], TextureUse::zeroed());
         for (which, used) in material.drawn_textures(scene).into_iter().enumerate() {
             let Some(used) = used else { continue };
@@ -56,7 +63,8 @@ impl Batch {
         } else {
             Detail::Plain
         };
-        let (order, double_sided, texture_use) = ((object.queue, object.priority), material.double_sided, bytemuck::cast(texture_use));
+        let (order, double_sided, texture_use) =
+            ((object.queue, object.priority), material.double_sided, bytemuck::cast(texture_use));
         Ok(Self { order, detail, masked, double_sided, mirrored, textures, texture_use })
     }
 
@@ -79,13 +87,19 @@ impl Batch {
 
 fn sampler_state(sampler: Sampler) -> SamplerState {
     let filter = |filter| if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
-    let mipmaps = |filter| if filter == Filter::Linear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST };
+    let mipmaps =
+        |filter| if filter == Filter::Linear { vk::SamplerMipmapMode::LINEAR } else { vk::SamplerMipmapMode::NEAREST };
     let wrap = sampler.wrap.map(|wrap| match wrap {
         Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
         Wrap::Mirror => vk::SamplerAddressMode::MIRRORED_REPEAT,
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
     });
-    SamplerState { magnify: filter(sampler.magnify), minify: filter(sampler.minify), mipmaps: sampler.mipmaps.map(mipmaps), wrap }
+    SamplerState {
+        magnify: filter(sampler.magnify),
+        minify: filter(sampler.minify),
+        mipmaps: sampler.mipmaps.map(mipmaps),
+        wrap,
+    }
 }
 
 /// The batches in use, each with a small number.

@@ -165,7 +165,8 @@ impl Chunks {
         let shrunk = self.stale.iter().map(|&number| &self.chunks[number as usize]).filter(|chunk| {
             chunk.members.is_empty() || (chunk.members.len() < SPARSE && self.sparse[&chunk.class].len() > 1)
         });
-        let classes: BTreeSet<Class> = shrunk.map(|chunk| chunk.class).chain(arrivals.iter().map(|arrival| arrival.class)).collect();
+        let classes: BTreeSet<Class> =
+            shrunk.map(|chunk| chunk.class).chain(arrivals.iter().map(|arrival| arrival.class)).collect();
         for class in classes {
             for number in self.sparse.remove(&class).into_iter().flatten().rev() {
                 let members = std::mem::take(&mut self.touch(number).members);
@@ -179,7 +180,8 @@ impl Chunks {
             }
         }
         // Sorting indices moves far fewer bytes than sorting arrivals.
-        let mut order: Vec<_> = arrivals.iter().zip(0..).map(|(arrival, i)| (arrival.member.bounds.center(), arrival.class, i)).collect();
+        let mut order: Vec<_> =
+            arrivals.iter().zip(0..).map(|(arrival, i)| (arrival.member.bounds.center(), arrival.class, i)).collect();
         order.sort_by_key(|&(_, class, _)| class);
         for class in order.chunk_by_mut(|a, b| a.1 == b.1) {
             split_spatially(class, CHUNK_SIZE as usize, &|item| item.0, &mut |group| {
@@ -239,7 +241,8 @@ impl Chunks {
         self.stale.dedup();
         for group in self.stale.drain(..) {
             let chunks = self.chunks[group as usize * GROUP_CHUNKS..].iter().take(GROUP_CHUNKS);
-            *slot_entry(&mut self.groups, group) = chunks.map(|chunk| chunk.summary).fold(Summary::default(), Summary::join);
+            *slot_entry(&mut self.groups, group) =
+                chunks.map(|chunk| chunk.summary).fold(Summary::default(), Summary::join);
         }
         self.summary = self.groups.iter().copied().fold(Summary::default(), Summary::join);
     }

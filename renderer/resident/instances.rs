@@ -65,7 +65,14 @@ impl Instances {
         Perspective::all().map(|other| other.shadow_bit().bits()).find(agrees).unwrap_or(own)
     }
 
-    pub fn update(&mut self, scene: &Scene, since: Cursor, assets: &Assets, surfaces: &mut Surfaces, words: &mut WordPool) -> Result<(), Error> {
+    pub fn update(
+        &mut self,
+        scene: &Scene,
+        since: Cursor,
+        assets: &Assets,
+        surfaces: &mut Surfaces,
+        words: &mut WordPool,
+    ) -> Result<(), Error> {
         puffin::profile_function!();
         self.caster_changes.clear();
         let mut renewed: Vec<u32> = scene.changed(Change::Object, since).collect();
@@ -106,7 +113,11 @@ impl Instances {
         if world == placed.world {
             return true;
         }
-        if !placed.moving || placed.parts.is_empty() || !is_drawable(&world) || world.is_mirrored() != placed.world.is_mirrored() {
+        if !placed.moving
+            || placed.parts.is_empty()
+            || !is_drawable(&world)
+            || world.is_mirrored() != placed.world.is_mirrored()
+        {
             return false;
         }
         placed.world = world;
@@ -153,11 +164,13 @@ impl Instances {
                 self.waiting.insert(slot);
                 continue;
             };
-            let (surface, batch) = (surfaces.acquire(scene, id, object, part.material, words)?, self.batches.acquire(batch));
+            let (surface, batch) =
+                (surfaces.acquire(scene, id, object, part.material, words)?, self.batches.acquire(batch));
             parts.push((surface, batch));
             for cluster in &mesh.clusters {
                 let bounds = cluster.bounds.transformed(&world);
-                let (first_index, index_count) = (ranges.indices.start + cluster.indices.start, cluster.indices.len() as u32);
+                let (first_index, index_count) =
+                    (ranges.indices.start + cluster.indices.start, cluster.indices.len() as u32);
                 let record = CullRecord { first_index, index_count, vertex_offset: ranges.vertices.start, ..shared };
                 self.caster_changes.extend(caster_change(bounds, &record, moving));
                 self.chunks.add(Arrival {
@@ -176,7 +189,8 @@ impl Instances {
     /// Notes that the places where a node's instances now are have changed.
     fn note_casters(&mut self, slot: u32) {
         let Some(Some(placed)) = self.placed.get(slot as usize) else { return };
-        let change = |&at: &u32| caster_change(self.chunks.member(at).bounds, self.chunks.records.get(at), placed.moving);
+        let change =
+            |&at: &u32| caster_change(self.chunks.member(at).bounds, self.chunks.records.get(at), placed.moving);
         self.caster_changes.extend(self.chunks.slots_of(slot).iter().filter_map(change));
     }
 
@@ -194,7 +208,11 @@ fn is_drawable(world: &Transform) -> bool {
     world.translation.length() < 1e17 && world.linear.to_cols_array().iter().all(|value| value.abs() < 1e17)
 }
 
-fn caster_change(bounds: Aabb, &CullRecord { visibility_flags, exclusion, .. }: &CullRecord, moving: bool) -> Option<CasterChange> {
+fn caster_change(
+    bounds: Aabb,
+    &CullRecord { visibility_flags, exclusion, .. }: &CullRecord,
+    moving: bool,
+) -> Option<CasterChange> {
     (exclusion & EXCLUDE_NON_CASTER == 0).then_some(CasterChange { bounds, moving, visibility_flags, exclusion })
 }
 

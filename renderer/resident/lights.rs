@@ -88,7 +88,8 @@ impl Lights {
         let is_local = new.is_some_and(|(_, light)| light.kind.is_local());
 
         let old_index = slot_entry(&mut self.indices, slot).take();
-        let old = old_index.map(|index| *self.records.get(index)).or(self.globals.remove(&slot).map(|global| global.record));
+        let old =
+            old_index.map(|index| *self.records.get(index)).or(self.globals.remove(&slot).map(|global| global.record));
         if let Some(old) = &old {
             self.needing[resolve_features(old)] -= 1;
         }
@@ -127,14 +128,20 @@ impl Lights {
 }
 
 fn resolve_features(record: &LightRecord) -> usize {
-    let needs = [(LIGHT_RECT, RESOLVE_RECTS), (LIGHT_SHADOWED, RESOLVE_LOCAL_SHADOWS), (LIGHT_SCOPED, RESOLVE_SCOPES_AND_CLASSIC)];
-    needs.into_iter().find(|(flag, _)| record.flags & flag != 0).map_or(RESOLVE_PLAIN, |(_, features)| features) as usize
+    let needs = [
+        (LIGHT_RECT, RESOLVE_RECTS),
+        (LIGHT_SHADOWED, RESOLVE_LOCAL_SHADOWS),
+        (LIGHT_SCOPED, RESOLVE_SCOPES_AND_CLASSIC),
+    ];
+    needs.into_iter().find(|(flag, _)| record.flags & flag != 0).map_or(RESOLVE_PLAIN, |(_, features)| features)
+        as usize
 }
 
 /// Axes that a light's kind does not use are not worked out: that is most of the cost of moving a point light.
 #[inline]
 fn pose(world: &Transform, flags: u32) -> LightPose {
-    let (position_high, position_low) = split(if world.translation.length_squared() < 1e34 { world.translation } else { DVec3::splat(1e17) });
+    let (position_high, position_low) =
+        split(if world.translation.length_squared() < 1e34 { world.translation } else { DVec3::splat(1e17) });
     let forward = if flags & (LIGHT_SPOT | LIGHT_RECT) != 0 { world.forward() } else { Vec3::NEG_Z };
     let right = if flags & LIGHT_RECT != 0 { world.right() } else { forward.any_orthonormal_vector() };
     LightPose { position_high, position_low, forward, right_x: right.x, right_y: right.y, right_z: right.z }
@@ -143,7 +150,9 @@ fn pose(world: &Transform, flags: u32) -> LightPose {
 fn record(scene: &Scene, id: NodeId, light: &Light) -> Result<LightRecord, Error> {
     let flag = |holds: bool, flag: u32| if holds { flag } else { 0 };
     let (kind, shape) = match light.kind {
-        LightKind::Spot(spot) => (LIGHT_SPOT | flag(![0.0, 1.0, 2.0].contains(&spot.falloff), LIGHT_ANY_FALLOFF), cone(spot)),
+        LightKind::Spot(spot) => {
+            (LIGHT_SPOT | flag(![0.0, 1.0, 2.0].contains(&spot.falloff), LIGHT_ANY_FALLOFF), cone(spot))
+        }
         LightKind::Rect { size } => (LIGHT_RECT, (size / 2.0).extend(0.0).extend(0.0)),
         LightKind::Ambient => (LIGHT_AMBIENT, Vec4::ZERO),
         LightKind::Point | LightKind::Directional => (0, cone(Spot::degrees(360.0, 360.0))),
@@ -194,5 +203,9 @@ fn write_extra(words: &mut Vec<u32>, scene: &Scene, id: NodeId, light: &Light, s
 
 fn extra_words(words: &WordPool, first: u32) -> Range<u32> {
     let count = |field: u32| *words.table.get(first + field);
-    if first == 0 { 0..0 } else { first..first + EXTRA_SCOPE_ENTRIES + count(EXTRA_SCOPE_COUNT) + 4 * count(EXTRA_PARAMETER_COUNT) }
+    if first == 0 {
+        0..0
+    } else {
+        first..first + EXTRA_SCOPE_ENTRIES + count(EXTRA_SCOPE_COUNT) + 4 * count(EXTRA_PARAMETER_COUNT)
+    }
 }

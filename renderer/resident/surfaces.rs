@@ -34,7 +34,13 @@ impl Surfaces {
     pub fn new(device: &Arc<Device>) -> Result<Self, Error> {
         // In the G-buffer, index 0 means that there is no record to read.
         let numbers = Numbers { count: 1, free: Vec::new() };
-        Ok(Self { table: Table::storage(device, "surfaces")?, indices: BTreeMap::new(), users: Vec::new(), numbers, classic_count: 0 })
+        Ok(Self {
+            table: Table::storage(device, "surfaces")?,
+            indices: BTreeMap::new(),
+            users: Vec::new(),
+            numbers,
+            classic_count: 0,
+        })
     }
 
     pub fn has_classic(&self) -> bool {
@@ -53,7 +59,14 @@ impl Surfaces {
     }
 
     /// The record for one part of an object. Each call needs a `release`.
-    pub fn acquire(&mut self, scene: &Scene, node: NodeId, object: &Object, material: MaterialId, words: &mut WordPool) -> Result<u32, Error> {
+    pub fn acquire(
+        &mut self,
+        scene: &Scene,
+        node: NodeId,
+        object: &Object,
+        material: MaterialId,
+        words: &mut WordPool,
+    ) -> Result<u32, Error> {
         let scopes = scene.listed_ancestry(node).map(NodeId::slot).collect();
         let rules = Rules { light_mask: object.light_mask, receive_shadows: object.receive_shadows, scopes };
         let indices = self.indices.entry(material).or_default();
@@ -62,7 +75,11 @@ impl Surfaces {
             return Ok(index);
         }
         let index = self.numbers.take();
-        Error::check_limit("combinations of material, light mask and scope", index.into(), (1 << SURFACE_INDEX_BITS) - 1)?;
+        Error::check_limit(
+            "combinations of material, light mask and scope",
+            index.into(),
+            (1 << SURFACE_INDEX_BITS) - 1,
+        )?;
         let new = record(scene, material, &rules, words.replace(0..0, &rules.scopes)?.start);
         self.classic_count += is_classic(&new);
         self.table.set(index, new);
@@ -106,7 +123,8 @@ fn record(scene: &Scene, material: MaterialId, rules: &Rules, first_scope: u32) 
     let emissive_texture = material.drawn_textures(scene)[TEXTURE_EMISSIVE as usize].is_some();
     let flag = |holds: bool, flag: u32| if holds { flag } else { 0 };
 
-    let mut flags = kind | flag(material.ambient.is_some(), SURFACE_OWN_AMBIENT) | flag(emissive_texture, SURFACE_EMISSIVE_TEXTURE);
+    let mut flags =
+        kind | flag(material.ambient.is_some(), SURFACE_OWN_AMBIENT) | flag(emissive_texture, SURFACE_EMISSIVE_TEXTURE);
     flags |= flag(flags != 0 || color_scale > 1.0 || material.emissive != Vec3::ZERO, SURFACE_OWN_COLORS);
     flags |= flag(!rules.receive_shadows, SURFACE_UNSHADOWED);
     flags |= flag(flags != 0 || light_mask != u32::MAX || !rules.scopes.is_empty(), SURFACE_SPECIAL);

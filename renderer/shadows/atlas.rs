@@ -28,7 +28,10 @@ impl Tile {
 
     /// A rectangle within the tile, in the atlas's texels.
     pub fn rect(self, [x, y]: [u32; 2], [width, height]: [u32; 2]) -> vk::Rect2D {
-        vk::Rect2D { offset: vk::Offset2D { x: (self.x + x) as i32, y: (self.y + y) as i32 }, extent: vk::Extent2D { width, height } }
+        vk::Rect2D {
+            offset: vk::Offset2D { x: (self.x + x) as i32, y: (self.y + y) as i32 },
+            extent: vk::Extent2D { width, height },
+        }
     }
 
     fn quarters(self) -> [Self; 4] {

@@ -152,7 +152,8 @@ impl Cache {
         }
         let area = |side: u32| u64::from(side).pow(2);
         let own: u64 = requests.iter().map(|request| area(request.lens.side)).sum();
-        let others: u64 = self.maps.iter().filter(|(_, map)| map.turn != turn).map(|(_, map)| area(map.lens.side)).sum();
+        let others: u64 =
+            self.maps.iter().filter(|(_, map)| map.turn != turn).map(|(_, map)| area(map.lens.side)).sum();
         let side = requests.iter().map(|request| request.lens.side).fold(LAYER_SIDE.max(self.atlas.side), u32::max);
         let layers_for = |texels: u64| texels.div_ceil(area(side)) as u32;
         let kept = if side == self.atlas.side { self.atlas.layers } else { 0 };
@@ -166,8 +167,11 @@ impl Cache {
     fn reuse(&mut self, request: &Request, viewer: u64, limited: Option<Eye>) -> Option<Index> {
         let is_free = |map: &Map| map.turn != self.turn && (map.viewer == viewer || map.frame + 1 < self.frame);
         let agrees = |map: &Map| map.window == request.window && limited.is_none_or(|eye| map.eye == Some(eye));
-        let candidates = self.by_light.get(&request.light)?.iter().filter_map(|&index| Some((index, self.maps.get(index)?)));
-        let fitting = candidates.filter(|(_, map)| map.lens == request.lens && map.casters == request.casters && (agrees(map) || is_free(map)));
+        let candidates =
+            self.by_light.get(&request.light)?.iter().filter_map(|&index| Some((index, self.maps.get(index)?)));
+        let fitting = candidates.filter(|(_, map)| {
+            map.lens == request.lens && map.casters == request.casters && (agrees(map) || is_free(map))
+        });
         let (index, _) = fitting.min_by_key(|(_, map)| (map.window - request.window).abs().max_element())?;
 
         let map = &mut self.maps[index];
@@ -190,7 +194,19 @@ impl Cache {
             let Some(tile) = self.atlas.allocate(lens.side) else { return false };
             let (complete, bare, saved) = Default::default();
             let (frame, turn) = (self.frame, self.turn);
-            let index = self.maps.insert(Map { casters, lens, window, tile, complete, bare, saved, eye: None, frame, viewer, turn });
+            let index = self.maps.insert(Map {
+                casters,
+                lens,
+                window,
+                tile,
+                complete,
+                bare,
+                saved,
+                eye: None,
+                frame,
+                viewer,
+                turn,
+            });
             self.by_light.entry(light).or_default().push(index);
             requests[i].map = Some(index);
         }

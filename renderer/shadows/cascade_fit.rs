@@ -23,8 +23,13 @@ struct Beam {
 
 enum Shape {
     /// Distances run from the eye in every direction, up to an angle with this cosine.
-    Cone { cosine: f64, near_plane: f64 },
-    Tube { radius: f64 },
+    Cone {
+        cosine: f64,
+        near_plane: f64,
+    },
+    Tube {
+        radius: f64,
+    },
 }
 
 impl ShadowCamera for CascadeFit {
@@ -33,8 +38,13 @@ impl ShadowCamera for CascadeFit {
         if input.scene_bounds.is_empty() || beam.nearest >= beam.farthest {
             return;
         }
-        let count = if self.splits.is_empty() { self.count.unwrap_or_else(|| beam.default_count()) } else { self.splits.len() + 1 };
-        let whole = ShadowVolume { center: input.scene_bounds.center(), radius: round_up(input.scene_bounds.radius(), 2.0) };
+        let count = if self.splits.is_empty() {
+            self.count.unwrap_or_else(|| beam.default_count())
+        } else {
+            self.splits.len() + 1
+        };
+        let whole =
+            ShadowVolume { center: input.scene_bounds.center(), radius: round_up(input.scene_bounds.radius(), 2.0) };
         let mut from = beam.nearest;
         for i in 0..count {
             let share = (i + 1) as f64 / count as f64;
@@ -57,7 +67,9 @@ impl Beam {
         // A clip plane would only shorten the beam.
         let camera = crate::scene::Camera { clip_plane: None, ..input.camera };
         let view_from_clip = camera.projection.clip_from_view(input.aspect).inverse();
-        let corners = |z: f64| [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, y)| view_from_clip * DVec4::new(x, y, z, 1.0));
+        let corners = |z: f64| {
+            [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, y)| view_from_clip * DVec4::new(x, y, z, 1.0))
+        };
         let (near, far) = (corners(1.0).map(|corner| corner.xyz() / corner.w), corners(0.0));
         let (position, axes, bounds) = (camera.world_from_view.translation, camera.axes(), input.scene_bounds);
         let middle = near.iter().sum::<DVec3>() / 4.0;
@@ -66,9 +78,14 @@ impl Beam {
         if eye.w.abs() < 1e-12 * eye.xyz().length() {
             let along = -eye.xyz().normalize();
             let (across, axis) = (middle.reject_from_normalized(along), axes * along);
-            let radius = near.iter().map(|corner| (corner - middle).reject_from_normalized(along).length()).fold(0.0, f64::max);
+            let radius =
+                near.iter().map(|corner| (corner - middle).reject_from_normalized(along).length()).fold(0.0, f64::max);
             let (center, reach) = ((bounds.center() - position).dot(axis), bounds.extent().dot(axis.abs()));
-            let nearest = near.iter().map(|corner| corner.dot(along)).fold(f64::MAX, f64::min).max(center - reach - 1e-3 * radius);
+            let nearest = near
+                .iter()
+                .map(|corner| corner.dot(along))
+                .fold(f64::MAX, f64::min)
+                .max(center - reach - 1e-3 * radius);
             let farthest = far.iter().map(|corner| corner.xyz().dot(along) / corner.w).fold(f64::MIN, f64::max);
             let length = farthest.min(center + reach + 1e-3 * radius).min(input.far_distance) - nearest;
             let farthest = nearest + if length > 0.0 { round_up(length, 2.0) } else { 0.0 };
@@ -79,7 +96,8 @@ impl Beam {
         let rays = near.map(|corner| (corner - tip).normalize());
         let (start, along) = (position + axes * tip, rays.iter().sum::<DVec3>().normalize());
         let cosine = rays.iter().map(|ray| ray.dot(along)).fold(1.0, f64::min).max(1e-3);
-        let far_plane = far.iter().map(|corner| (corner.xyz() - tip * corner.w).length() / corner.w.max(0.0)).fold(0.0, f64::max);
+        let far_plane =
+            far.iter().map(|corner| (corner.xyz() - tip * corner.w).length() / corner.w.max(0.0)).fold(0.0, f64::max);
         let far_corner = ((bounds.center() - start).abs() + bounds.extent()).length();
         let near_plane = (middle - tip).length();
         Self {
@@ -98,9 +116,12 @@ impl Beam {
 
     fn default_count(&self) -> usize {
         match self.shape {
-            Shape::Cone { near_plane, .. } => (self.depth_ratio(near_plane).log(LARGEST_RATIO).ceil() as usize).clamp(DEFAULT_COUNT, ShadowSettings::MAX_CASCADES),
+            Shape::Cone { near_plane, .. } => (self.depth_ratio(near_plane).log(LARGEST_RATIO).ceil() as usize)
+                .clamp(DEFAULT_COUNT, ShadowSettings::MAX_CASCADES),
             // Pixels do not grow with distance, so more cascades help only while they are longer than wide.
-            Shape::Tube { radius } => (((self.farthest - self.nearest) / radius).ceil() as usize).clamp(1, DEFAULT_COUNT),
+            Shape::Tube { radius } => {
+                (((self.farthest - self.nearest) / radius).ceil() as usize).clamp(1, DEFAULT_COUNT)
+            }
         }
     }
 

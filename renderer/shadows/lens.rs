@@ -67,7 +67,10 @@ impl Lens {
                     return PageRect::default();
                 }
                 let (largest, least, middle) = (focal / low.z.max(near), focal / high.z, f64::from(self.side) / 2.0);
-                ((low.xy() * largest).min(low.xy() * least) + middle, (high.xy() * largest).max(high.xy() * least) + middle)
+                (
+                    (low.xy() * largest).min(low.xy() * least) + middle,
+                    (high.xy() * largest).max(high.xy() * least) + middle,
+                )
             }
         };
         // The extra texel covers the device's rounding.
@@ -83,7 +86,9 @@ impl Lens {
                 let (center, scale) = ((sheet.as_dvec2() + 0.5) * side * texel_size, 2.0 / (side * texel_size));
                 (self.axes * center.extend(middle), [x * scale, y * scale, z / range + DVec4::W * 0.5, DVec4::W])
             }
-            Optics::Point { position, focal, near, .. } => (position, [x * 2.0 * focal / side, y * 2.0 * focal / side, DVec4::W * near, z]),
+            Optics::Point { position, focal, near, .. } => {
+                (position, [x * 2.0 * focal / side, y * 2.0 * focal / side, DVec4::W * near, z])
+            }
         };
         (origin, DMat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose())
     }

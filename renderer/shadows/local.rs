@@ -44,7 +44,11 @@ impl Wish {
 
     fn lens(&self, face: usize, side: u32) -> Lens {
         let focal = f64::from(side / 2 - SHADOW_GUARD) / self.tangent;
-        Lens { axes: face_axes(self.axes, face), optics: Optics::Point { position: self.position, focal, near: self.near, far: self.far }, side }
+        Lens {
+            axes: face_axes(self.axes, face),
+            optics: Optics::Point { position: self.position, focal, near: self.near, far: self.far },
+            side,
+        }
     }
 
     /// Whether a face and the view can overlap, judged by each one's planes against the other's corners.
@@ -73,7 +77,12 @@ impl ViewShadows {
                 self.wishes.extend(wish(context, light, entry as usize, &mut self.volumes)?);
             }
         }
-        let area = |share: f64| self.wishes.iter().map(|wish| u64::from(wish.faces.count_ones()) * u64::from(wish.side_at(share)).pow(2)).sum::<u64>();
+        let area = |share: f64| {
+            self.wishes
+                .iter()
+                .map(|wish| u64::from(wish.faces.count_ones()) * u64::from(wish.side_at(share)).pow(2))
+                .sum::<u64>()
+        };
         let (budget, least) = (u64::from(context.settings.shadow_atlas_size).pow(2), area(0.0));
         // Starts high enough to leave every wish whole, whatever its priority.
         let mut share = self.wishes.iter().map(|wish| wish.priority.recip().log2().ceil().exp2()).fold(1.0, f64::max);
@@ -82,7 +91,10 @@ impl ViewShadows {
         }
 
         self.locals.clear();
-        self.locals.resize(context.resident.lights.shadow_count() as usize, LocalShadow { focal: 1.0, ..LocalShadow::default() });
+        self.locals.resize(
+            context.resident.lights.shadow_count() as usize,
+            LocalShadow { focal: 1.0, ..LocalShadow::default() },
+        );
         for wish in &self.wishes {
             let (side, far_clip) = (wish.side_at(share), context.scene.shadow_settings(wish.light).far_clip);
             self.locals[wish.entry] = LocalShadow {
@@ -101,7 +113,16 @@ impl ViewShadows {
             self.requests.extend((0..6).filter(|face| wish.faces & 1 << face != 0).map(|face| {
                 let (lens, casters) = (wish.lens(face, side), Casters { mask: wish.caster_mask, exclusion });
                 let (window, needed) = (I64Vec2::ZERO, lens.all_pages());
-                Request { light: wish.light, casters, lens, window, needed, entry: wish.entry, face: Some(face), map: None }
+                Request {
+                    light: wish.light,
+                    casters,
+                    lens,
+                    window,
+                    needed,
+                    entry: wish.entry,
+                    face: Some(face),
+                    map: None,
+                }
             }));
         }
         Ok(())
@@ -112,7 +133,8 @@ impl ViewShadows {
 fn wish(context: &Context, id: NodeId, entry: usize, volumes: &mut Vec<ShadowVolume>) -> Result<Option<Wish>, Error> {
     let (settings, input, eye) = (context.scene.shadow_settings(id), context.fit_input(id)?, context.frustum.eye);
     let Some(light) = context.scene.light(id) else { return Ok(None) };
-    let (position, range, mut world) = (input.light_position, f64::from(light.attenuation.range), context.scene.world_transform(id)?);
+    let (position, range, mut world) =
+        (input.light_position, f64::from(light.attenuation.range), context.scene.world_transform(id)?);
     let (mut half_angle, size) = match light.kind {
         LightKind::Spot(spot) => (f64::from(spot.outer) / 2.0, Vec2::ZERO),
         LightKind::Rect { size } => (FRAC_PI_2, size),
@@ -128,7 +150,8 @@ fn wish(context: &Context, id: NodeId, entry: usize, volumes: &mut Vec<ShadowVol
     let distance = position.distance(eye.position);
     let limits = Vec2::new(light.limits.rendering_distance, light.limits.min_pixel_size);
     let in_view = context.frustum.volume.may_touch(&Aabb::around(position, DVec3::splat(reach)));
-    if !in_view || range == 0.0 || distance - reach > input.far_distance || eye.margin(position, range, limits) < -1e-3 {
+    if !in_view || range == 0.0 || distance - reach > input.far_distance || eye.margin(position, range, limits) < -1e-3
+    {
         return Ok(None);
     }
 
@@ -146,7 +169,9 @@ fn wish(context: &Context, id: NodeId, entry: usize, volumes: &mut Vec<ShadowVol
     // One texel to a pixel, where the light's texels are largest and the view's pixels smallest.
     let priority = f64::from(settings.priority);
     let texels = priority * 2.0 * tangent * reach / eye.pixel_size_at((distance - reach).max(0.0));
-    let side = (texels.min(8192.0) as u32 + 2 * SHADOW_GUARD).next_power_of_two().clamp(Tile::LEAST_SIDE, settings.resolution.unwrap_or(DEFAULT_SIDE));
+    let side = (texels.min(8192.0) as u32 + 2 * SHADOW_GUARD)
+        .next_power_of_two()
+        .clamp(Tile::LEAST_SIDE, settings.resolution.unwrap_or(DEFAULT_SIDE));
     let mut wish = Wish {
         light: id,
         entry,

@@ -41,11 +41,14 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// Whether a light casts shadows in this view, given that it has them.
     fn is_shadowed(&self, record: &LightRecord) -> bool {
-        self.shines(record) && record.exclusion & self.view.perspective.shadow_bit().bits() == 0 && !self.scene_bounds().is_empty()
+        self.shines(record)
+            && record.exclusion & self.view.perspective.shadow_bit().bits() == 0
+            && !self.scene_bounds().is_empty()
     }
 
     fn shines(&self, record: &LightRecord) -> bool {
-        record.visibility_flags & self.view.visibility_mask != 0 && record.exclusion & self.view.perspective.draw_bit().bits() == 0
+        record.visibility_flags & self.view.visibility_mask != 0
+            && record.exclusion & self.view.perspective.draw_bit().bits() == 0
     }
 
     fn scene_bounds(&self) -> crate::scene::Aabb {
@@ -100,7 +103,9 @@ impl ViewShadows {
             let LightRecord { diffuse, flags, specular, light_mask, extra, .. } = global.record;
             let light = context.scene.light(global.id).filter(|light| light.cast_shadows && flags & LIGHT_AMBIENT == 0);
             let cascades: Range<usize> = match light.filter(|_| context.is_shadowed(&global.record)) {
-                Some(light) => self.request_cascades(context, global.id, Casters { mask: light.caster_mask, exclusion })?,
+                Some(light) => {
+                    self.request_cascades(context, global.id, Casters { mask: light.caster_mask, exclusion })?
+                }
                 None => 0..0,
             };
             self.global_lights.push(GlobalLight {

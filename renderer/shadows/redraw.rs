@@ -102,9 +102,17 @@ impl Redraw {
                 continue;
             }
             let (origin, clip_from_relative) = request.lens.sheet(sheet);
-            let ((origin_high, origin_low), clip_from_relative): (_, Mat4) = (split(origin), clip_from_relative.as_mat4());
-            let constants = ShadowConstants { clip_from_relative, origin_high, origin_low, ..ShadowConstants::default() };
-            let region = RedrawRegion { tile, scissor: texels(tile, rect), constants, clamps_depth: request.lens.clamps_depth(), lists };
+            let ((origin_high, origin_low), clip_from_relative): (_, Mat4) =
+                (split(origin), clip_from_relative.as_mat4());
+            let constants =
+                ShadowConstants { clip_from_relative, origin_high, origin_low, ..ShadowConstants::default() };
+            let region = RedrawRegion {
+                tile,
+                scissor: texels(tile, rect),
+                constants,
+                clamps_depth: request.lens.clamps_depth(),
+                lists,
+            };
             if moving == Some(true) { &mut self.moving } else { &mut self.first }.push(region);
         }
     }
@@ -116,7 +124,8 @@ fn by_sheet(request: &Request, rect: PageRect) -> impl Iterator<Item = (I64Vec2,
     let (first, window) = (request.window.div_euclid(across), request.window.rem_euclid(across));
     [I64Vec2::ZERO, I64Vec2::X, I64Vec2::Y, I64Vec2::ONE].into_iter().filter_map(move |step| {
         let within = |page: UVec2| (window + page.as_i64vec2() - step * across).clamp(I64Vec2::ZERO, across).as_uvec2();
-        Some((first + step, PageRect { min: within(rect.min), max: within(rect.max) })).filter(|(_, part)| !part.is_empty())
+        Some((first + step, PageRect { min: within(rect.min), max: within(rect.max) }))
+            .filter(|(_, part)| !part.is_empty())
     })
 }
 
@@ -145,12 +154,17 @@ fn pages_under_moving(request: &Request, among: PageRect, context: &Context) -> 
 /// Invalidates the pages of casters that the camera's move has taken across a draw limit.
 fn follow_limits(map: &mut Map, request: &Request, context: &Context) {
     let (chunks, eye) = (&context.resident.instances.chunks, context.frustum.eye);
-    let Some(old_eye) = map.eye.replace(eye).filter(|old_eye| *old_eye != eye && chunks.summary.has_limits) else { return };
+    let Some(old_eye) = map.eye.replace(eye).filter(|old_eye| *old_eye != eye && chunks.summary.has_limits) else {
+        return;
+    };
     let pages_of = |bounds| request.lens.pages_of(request.window, &bounds);
-    for (number, chunk) in chunks.matching(|summary: &Summary| summary.has_limits && !pages_of(summary.bounds).is_empty()) {
+    for (number, chunk) in
+        chunks.matching(|summary: &Summary| summary.has_limits && !pages_of(summary.bounds).is_empty())
+    {
         for (member, record) in chunks.members(number).filter(|(_, record)| record.limits != Vec2::ZERO) {
             let sphere = record.object_sphere.as_dvec4();
-            let [old, new] = [old_eye, eye].map(|eye| eye.margin(member.bounds.center() + sphere.truncate(), sphere.w, record.limits));
+            let [old, new] = [old_eye, eye]
+                .map(|eye| eye.margin(member.bounds.center() + sphere.truncate(), sphere.w, record.limits));
             if old.min(new) < LIMIT_DOUBT && old.max(new) > -LIMIT_DOUBT {
                 map.invalidate(pages_of(member.bounds), chunk.class.moving);
             }

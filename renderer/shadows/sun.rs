@@ -18,14 +18,24 @@ const RANGE_RADII: f64 = 64.0;
 
 impl ViewShadows {
     /// Adds a light's cascades, and returns their indices.
-    pub(super) fn request_cascades(&mut self, context: &Context, light: NodeId, casters: Casters) -> Result<Range<usize>, Error> {
+    pub(super) fn request_cascades(
+        &mut self,
+        context: &Context,
+        light: NodeId,
+        casters: Casters,
+    ) -> Result<Range<usize>, Error> {
         let (settings, input) = (context.scene.shadow_settings(light), context.fit_input(light)?);
         self.volumes.clear();
         settings.camera.as_deref().unwrap_or(&settings.cascades as &dyn ShadowCamera).fit(&input, &mut self.volumes);
 
         // From the direction alone, so that a roll of the light's node changes nothing.
         let back = -input.light_direction.as_dvec3().normalize();
-        let right = Transform::IDENTITY.facing(input.light_direction).right().as_dvec3().reject_from_normalized(back).normalize();
+        let right = Transform::IDENTITY
+            .facing(input.light_direction)
+            .right()
+            .as_dvec3()
+            .reject_from_normalized(back)
+            .normalize();
         let axes = DMat3::from_cols(right, back.cross(right), back);
         let first = self.cascades.len();
         for volume in self.volumes.iter().copied().filter(usable).take(ShadowSettings::MAX_CASCADES) {
@@ -43,10 +53,19 @@ impl ViewShadows {
     }
 }
 
-fn place(context: &Context, settings: &ShadowSettings, axes: DMat3, volume: ShadowVolume) -> (Cascade, Lens, I64Vec2, PageRect) {
-    let (side, camera, map_from_world) = (settings.resolution.unwrap_or(DEFAULT_SIDE), context.frustum.eye.position, axes.transpose());
+fn place(
+    context: &Context,
+    settings: &ShadowSettings,
+    axes: DMat3,
+    volume: ShadowVolume,
+) -> (Cascade, Lens, I64Vec2, PageRect) {
+    let (side, camera, map_from_world) =
+        (settings.resolution.unwrap_or(DEFAULT_SIDE), context.frustum.eye.position, axes.transpose());
     // Biases move a point before it is looked up, and the window moves by whole pages.
-    let (page, guard) = (Lens::page_side(side), (f64::from(SHADOW_GUARD) + f64::from(settings.normal_bias).ceil()).min(f64::from(side) / 4.0));
+    let (page, guard) = (
+        Lens::page_side(side),
+        (f64::from(SHADOW_GUARD) + f64::from(settings.normal_bias).ceil()).min(f64::from(side) / 4.0),
+    );
     let texel_size = 2.0 * volume.radius / (f64::from(side - page) - 2.0 * guard);
     let (center, eye) = (map_from_world * volume.center, map_from_world * camera);
 
@@ -57,17 +76,23 @@ fn place(context: &Context, settings: &ShadowSettings, axes: DMat3, volume: Shad
         range = range.max(2.0 * (nearest - center.z));
         middle = nearest - range / 2.0;
     }
-    let lens = Lens { axes, optics: Optics::Parallel { texel_size, middle, range, clips: settings.near_clip.is_some() }, side };
+    let lens = Lens {
+        axes,
+        optics: Optics::Parallel { texel_size, middle, range, clips: settings.near_clip.is_some() },
+        side,
+    };
     let window = (((center.xy() - volume.radius) / texel_size - guard) / f64::from(page)).floor().as_i64vec2();
 
     let in_map = |points: &mut dyn Iterator<Item = DVec3>| Aabb::of_points(points.map(|point| map_from_world * point));
     let depth = context.frustum.depth_plane.dot((volume.center - camera).extend(1.0));
     let nearest = if context.frustum.w_from_depth.y > 0.0 { 0.0 } else { f64::MIN };
-    let slice = [(depth - volume.radius).max(nearest), depth + volume.radius].map(|depth| context.frustum.corners_at(depth));
+    let slice =
+        [(depth - volume.radius).max(nearest), depth + volume.radius].map(|depth| context.frustum.corners_at(depth));
     let seen = in_map(&mut slice.into_iter().flatten().map(|corner| camera + corner))
         .intersection(in_map(&mut context.scene_bounds().corners().into_iter()))
         .intersection(Aabb::around(center, DVec3::splat(volume.radius)));
-    let touches = seen.min.cmple(seen.max + texel_size).all() && context.scene_bounds().distance_squared(volume.center) <= volume.radius.powi(2);
+    let touches = seen.min.cmple(seen.max + texel_size).all()
+        && context.scene_bounds().distance_squared(volume.center) <= volume.radius.powi(2);
     let needed = lens.pages_of_texels(window, seen.min.xy() / texel_size - guard, seen.max.xy() / texel_size + guard);
 
     // Whole sheets are taken off the texel coordinates, which wrap, to keep them small.
