@@ -8,4 +8,6 @@ mod geometry;
 mod keys;
 mod materials;
 mod nodes;
+#[cfg(feature = "host")]
+mod pictures;
 mod real_files;
