@@ -1,6 +1,8 @@
-//! The CPU queries, against formulas, sampling and linear scans.
+//! The CPU queries, against formulas, sampling, linear scans and a rendered picture.
 
+mod command;
 mod index;
+mod picture;
 mod probe;
 mod range;
 mod reach;
