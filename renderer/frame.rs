@@ -3,9 +3,9 @@
 use crate::frustum::Frustum;
 use crate::gpu::Commands;
 use crate::passes::cull_instances::Occlusion;
-use crate::passes::gbuffer::Drawing;
+use crate::passes::gbuffer::{Drawing, ShownPicture};
 use crate::renderer::{InFlight, ViewInFlight};
-use crate::scene::Scene;
+use crate::scene::{NodeId, Scene};
 use crate::shadows::Context;
 use crate::shared::*;
 use crate::view_state::ViewState;
@@ -15,11 +15,20 @@ use crate::{Error, FrameId, Renderer, Target, View, ViewCounters};
 ///
 /// After an abandoned frame, the next one makes its uploads and redraws its shadows. After an error, drop the frame.
 pub struct Frame<'a> {
-    renderer: &'a mut Renderer,
-    scene: &'a Scene,
+    pub(crate) renderer: &'a mut Renderer,
+    pub(crate) scene: &'a Scene,
     /// None once it has ended.
     commands: Option<Commands>,
     views: Vec<ViewInFlight>,
+}
+
+/// A secondary view's picture, for the object that shows it.
+pub(crate) struct Picture<'a> {
+    pub node: NodeId,
+    /// It has the exposure of the view that sees it.
+    pub view: &'a View,
+    /// Where its top left corner is in the view that sees it, in pixels. None lays it on the mesh's first UV set.
+    pub corner: Option<[u32; 2]>,
 }
 
 impl<'a> Frame<'a> {
@@ -32,8 +41,8 @@ impl<'a> Frame<'a> {
         Self { renderer, scene, commands: Some(commands), views }
     }
 
-    /// Renders a view into its own HDR image. A frame can have any number of views.
-    pub fn render(&mut self, view: &mut View) -> Result<(), Error> {
+    /// Renders one view. `pictures` are those of its secondary views, which this frame has rendered already.
+    pub(crate) fn render_alone(&mut self, view: &View, pictures: &[Picture]) -> Result<(), Error> {
         puffin::profile_function!();
         if view.size.contains(&0) {
             return Ok(());
@@ -43,14 +52,22 @@ impl<'a> Frame<'a> {
         let Some(commands) = &mut self.commands else { return Ok(()) };
         let Renderer { settings, passes, resident, belt, views, draw_plan: plan, shadows, shadow_cache, .. } =
             self.renderer;
-        let state = &mut views[index];
+        // Last in the list, so that the others' pictures can be read while it is written.
+        let last = views.len() - 1;
+        views.swap(index, last);
+        let Some((state, others)) = views.split_last_mut() else { return Ok(()) };
+        let pictures = &|node| {
+            let picture = pictures.iter().find(|picture| picture.node == node)?;
+            let state = others.iter().find(|state| state.belongs_to(picture.view) && state.rendered.is_some())?;
+            Some(ShownPicture { image: &state.hdr, corner: picture.corner })
+        };
         commands.view = self.views.len();
 
         // What the CPU decides.
         plan.plan_view(&resident.instances, view, frustum);
         shadows.plan(&Context { scene: self.scene, resident, view, frustum, settings }, shadow_cache, state.number)?;
         passes.shadow.prepare(shadow_cache.shape(), &shadows.redraw)?;
-        let (uniforms, occlusion) = state.prepare(commands, resident, view, frustum)?;
+        let (uniforms, occlusion) = state.prepare(commands, self.scene, resident, view, frustum)?;
         let uniforms = ViewUniforms {
             global_light_count: shadows.global_lights.len() as u32,
             count: settings.count.into(),
@@ -69,7 +86,8 @@ impl<'a> Frame<'a> {
                 passes.depth_pyramid.record(commands, &state.pyramid_levels);
             }
             passes.cull_instances.record(commands, plan, phase, occlusion);
-            let drawing = Drawing { resident, plan, culled: &passes.cull_instances, mirrored: frustum.mirrored, phase };
+            let drawing =
+                Drawing { resident, plan, culled: &passes.cull_instances, mirrored: frustum.mirrored, phase, pictures };
             passes.gbuffer.record(commands, &mut state.gbuffer, &drawing)?;
         }
 
@@ -81,7 +99,8 @@ impl<'a> Frame<'a> {
         }
         passes.shadow.record(commands, resident, &shadows.redraw, &passes.cull_instances);
 
-        passes.resolve.record(commands, &state.hdr, &state.counters, &uniforms, resident.resolve_features());
+        passes.resolve.bind_lightmap(commands, &resident.assets);
+        passes.resolve.record(commands, &state.hdr, &state.counters, &uniforms, resident.resolve_features(view));
 
         let totals = belt.write(&[Totals::default()])?;
         commands.begin_transfers();

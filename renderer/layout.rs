@@ -36,8 +36,9 @@ shared! {
     const BIND_DRAW_COUNTS: u32 = 27;
     const BIND_HISTORY: u32 = 28;
     const BIND_PYRAMID: u32 = 29;
+    const BIND_LIGHTMAP: u32 = 30;
     /// The first of a material's textures.
-    const BIND_TEXTURES: u32 = 30;
+    const BIND_TEXTURES: u32 = 31;
 
     const TEXTURE_BASE_COLOR: u32 = 0;
     const TEXTURE_METALLIC_ROUGHNESS: u32 = 1;
@@ -45,6 +46,8 @@ shared! {
     const TEXTURE_OCCLUSION: u32 = 3;
     const TEXTURE_EMISSIVE: u32 = 4;
     const TEXTURE_COUNT: u32 = 5;
+
+    const UV_FROM_SCREEN: u32 = 1 << TEXTURE_COUNT;
 
     /// Instances are culled in chunks, with one bit of a word for each.
     const CHUNK_SIZE: u32 = 32;
@@ -103,6 +106,15 @@ shared! {
     const LIGHT_SHADOWED: u32 = 64;
     const LIGHT_LIMITED: u32 = 128;
 
+    /// The terrain's lightmap holds it.
+    const LIGHT_BAKED: u32 = 256;
+    /// It is the baked light again, for the terrain alone, with the shadows of what is not static.
+    const LIGHT_OVER_LIGHTMAP: u32 = 512;
+
+    const BAKE_NONE: u32 = 0;
+    const BAKE_MINIMAP: u32 = 1;
+    const BAKE_LIGHTMAP: u32 = 2;
+
     /// A light's extra words: these, then its scope entries, then its parameters.
     const EXTRA_SHADOW: u32 = 0;
     const EXTRA_RENDERING_DISTANCE: u32 = 1;
@@ -121,6 +133,9 @@ shared! {
     const SURFACE_UNSHADOWED: u32 = 32;
     /// It needs more of its record than its light mask and scopes.
     const SURFACE_OWN_COLORS: u32 = 64;
+    /// Its emissive texture is another view's picture, which is already exposed.
+    const SURFACE_PICTURE: u32 = 128;
+    const SURFACE_TERRAIN: u32 = 256;
     const SURFACE_INDEX_BITS: u32 = 20;
 
     /// The 5x5 filter needs this many texels around what a map serves.
@@ -168,7 +183,13 @@ shared! {
         pool_blocks: u32,
         cull_lights: u32,
         count: u32,
-        unused: u32,
+        bake: u32,
+        /// The lightmap's coordinates are xy * (X, Z) + zw.
+        lightmap_from_relative: Vec4,
+        /// Multiplies the lightmap's texels; 0 where there is none.
+        lightmap_scale: f32,
+        unused_word: u32,
+        unused: UVec2,
     }
 
     /// Where one cluster of one object is. Vertex shaders get it as attributes.
@@ -220,6 +241,7 @@ shared! {
         offset: [Vec2; 5],
         /// A bit for each texture.
         present: u32,
+        /// A bit for each texture, and a bit above those if the emissive one is read by the pixel's place on screen.
         second_uv: u32,
     }
 

@@ -4,6 +4,8 @@
 //! records each [`Frame`] into the host's command buffer. A [`View`] is one picture of it. With no Vulkan code of your
 //! own, start from `host::Headless`.
 
+#[cfg(feature = "host")]
+pub mod bake;
 pub mod gpu;
 #[cfg(feature = "host")]
 pub mod host;
@@ -21,6 +23,7 @@ mod passes;
 mod renderer;
 mod report;
 mod resident;
+mod secondary;
 mod shadows;
 mod shared;
 mod view;
@@ -32,5 +35,5 @@ pub use gpu::PassTime;
 pub use passes::output::Target;
 pub use renderer::{FrameId, Renderer, RendererSettings};
 pub use report::{FrameReport, ViewCounters};
-pub use view::{DebugDisplay, QueueSet, ToneMap, View};
+pub use view::{Bake, DebugDisplay, QueueSet, ToneMap, View};
 pub use {ash, glam};

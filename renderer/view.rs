@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::scene::{Camera, Perspective};
+use crate::scene::{Camera, NodeId, Perspective};
+use crate::secondary::SecondaryViews;
 
 /// How exposed radiance becomes a colour for a display.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,6 +55,15 @@ pub struct DebugDisplay {
     pub bounds: bool,
 }
 
+/// What a view is baking. No draw limit or shadow far distance applies then.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bake {
+    /// The scene as it is, without its applied lightmap.
+    Minimap,
+    /// Plain white surfaces under this directional light and the ambient lights, with only static casters.
+    Lightmap(NodeId),
+}
+
 /// One picture of a scene, from frame to frame.
 ///
 /// It needs no device. A renderer makes its targets, depth pyramid, visibility history and light lists when it
@@ -84,6 +94,11 @@ pub struct View {
     pub occlusion_culling: bool,
     /// Wireframes over the output.
     pub debug: DebugDisplay,
+    /// How deep mirrors, portals and screens nest; past that they show black. 0 turns them off. Default: 2.
+    pub secondary_depth: u32,
+    /// Default: none.
+    pub bake: Option<Bake>,
+    pub(crate) secondary: SecondaryViews,
     /// Renderers hold weak references to this, to know the view again and to see it dropped.
     pub(crate) identity: Arc<()>,
 }
@@ -104,6 +119,9 @@ impl View {
             light_culling: true,
             occlusion_culling: true,
             debug: DebugDisplay::default(),
+            secondary_depth: 2,
+            bake: None,
+            secondary: SecondaryViews::default(),
             identity: Arc::new(()),
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use ash::vk;
-use glam::{UVec2, UVec4};
+use glam::{DVec4, UVec2, UVec4, Vec3Swizzles};
 
 use crate::Error;
 use crate::frustum::Frustum;
@@ -13,9 +13,9 @@ use crate::passes::cull_lights::LightLists;
 use crate::passes::depth_pyramid;
 use crate::passes::gbuffer::GBufferImages;
 use crate::resident::Resident;
-use crate::scene::SceneError;
+use crate::scene::{Scene, SceneError};
 use crate::shared::*;
-use crate::view::View;
+use crate::view::{Bake, View};
 
 /// Four grids over the screen, stored one after the other. Each is its cells along X and Y, and its first cell.
 #[derive(Clone, Copy)]
@@ -126,6 +126,7 @@ impl ViewState {
     pub fn prepare(
         &mut self,
         commands: &mut Commands,
+        scene: &Scene,
         resident: &Resident,
         view: &View,
         frustum: &Frustum,
@@ -136,6 +137,7 @@ impl ViewState {
             );
         }
         let (camera_high, camera_low) = split(frustum.eye.position);
+        let light_count = if let Some(Bake::Lightmap(_)) = view.bake { 0 } else { resident.lights.records.len() };
         let eye = frustum.relative_from_clip.z_axis;
         let mut uniforms = ViewUniforms {
             clip_from_relative: frustum.clip_from_relative.as_mat4(),
@@ -153,12 +155,20 @@ impl ViewState {
             pixel_size: frustum.eye.pixel_size.as_vec2(),
             visibility_mask: view.visibility_mask,
             draw_bit: view.perspective.draw_bit().bits(),
-            cull_lights: u32::from(view.light_culling && resident.lights.records.len() > 0),
+            cull_lights: u32::from(view.light_culling && light_count > 0),
+            bake: view.bake.map_or(BAKE_NONE, |bake| if bake == Bake::Minimap { BAKE_MINIMAP } else { BAKE_LIGHTMAP }),
             ..ViewUniforms::default()
         };
 
+        if let Some(lightmap) = scene.lightmap().filter(|_| view.bake.is_none()) {
+            let scale = (lightmap.max - lightmap.min).recip();
+            let offset = (frustum.eye.position.xz() - lightmap.min) * scale;
+            uniforms.lightmap_from_relative = DVec4::from((scale, offset)).as_vec4();
+            uniforms.lightmap_scale = lightmap.map.scale;
+        }
+
         commands.begin_transfers();
-        self.light_lists.prepare(commands, resident.lights.records.len(), &mut uniforms)?;
+        self.light_lists.prepare(commands, light_count, &mut uniforms)?;
         commands.fill(self.counters.0.slice(), 0);
         let had_history = !self.history.reserve_for::<u32>(resident.instances.chunks.count())? && self.has_history;
         if !had_history {

@@ -30,6 +30,7 @@ vec2 uv_of(uint which) {
 #ifdef READS_DETAIL
     if ((use.second_uv & 1u << which) != 0u) uv = second_uv_and_cutoff.xy;
 #endif
+    if (which == TEXTURE_EMISSIVE && (use.second_uv & UV_FROM_SCREEN) != 0u) uv = gl_FragCoord.xy;
     return transform_uv(uv, use.linear[which], use.offset[which]);
 }
 

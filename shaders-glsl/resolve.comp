@@ -27,6 +27,7 @@ layout(binding = BIND_GBUFFER) uniform usampler2D gbuffer_image;
 layout(binding = BIND_DEPTH) uniform sampler2D depth_image;
 layout(binding = BIND_EMISSION) uniform sampler2D emission_image;
 layout(binding = BIND_LTC) uniform sampler2DArray ltc_tables;
+layout(binding = BIND_LIGHTMAP) uniform sampler2D lightmap;
 layout(binding = BIND_HDR) uniform sampler2D earlier_rounds;
 layout(binding = BIND_HDR_OUT) uniform restrict writeonly image2D hdr_image;
 READS(BIND_SURFACES, Surface, surfaces);
@@ -45,6 +46,7 @@ struct Pixel {
     ScopeChain scopes;
     uint light_mask;
     bool receives_shadows;
+    bool is_lightmapped;
 };
 
 // The material's colours, by the sum that each multiplies.
@@ -86,6 +88,7 @@ void load_pixel(ivec2 at, float depth, out Pixel pixel, out Colors colors) {
             colors.ambient = (flags & SURFACE_OWN_AMBIENT) != 0u ? surfaces[index].ambient : base;
             colors.emitted = surfaces[index].emissive;
             [[dont_flatten]] if ((flags & SURFACE_EMISSIVE_TEXTURE) != 0u) colors.emitted *= texelFetch(emission_image, at, 0).rgb;
+            if ((flags & SURFACE_PICTURE) != 0u) colors.emitted /= max(view.exposure, 1e-30);
             if ((flags & SURFACE_UNLIT) != 0u) colors.emitted += base;
         }
     }
@@ -95,6 +98,12 @@ void load_pixel(ivec2 at, float depth, out Pixel pixel, out Colors colors) {
     colors.diffuse = classic ? base : colors.rect_diffuse * (1.0 - f0) * (1.0 / PI);
     colors.specular = classic ? specular : f0;
     colors.ambient *= gbuffer_occlusion(stored);
+    if (SCOPES_AND_CLASSIC && view.bake == BAKE_LIGHTMAP) {
+        colors = Colors(vec3(1.0), vec3(0.0), vec3(0.0), vec3(1.0), vec3(0.0));
+        classic = true;
+        shininess = 1.0;
+    }
+    pixel.is_lightmapped = SCOPES_AND_CLASSIC && (flags & SURFACE_TERRAIN) != 0u && view.lightmap_scale != 0.0;
 
     pixel.receiver = Receiver(position, gbuffer_face_normal(stored), length(position));
     pixel.receives_shadows = (flags & SURFACE_UNSHADOWED) == 0u;
@@ -116,15 +125,34 @@ bool may_light(Pixel pixel, uint light_mask, uint flags, uint extra) {
     return may;
 }
 
+// Puts the lightmap in place of the sun's and the ambient lights' diffuse terms. It comes after those in the list.
+void add_lightmap(inout Sums sums, Pixel pixel, GlobalLight sun, float n_dot_l, float lit) {
+    vec2 uv = view.lightmap_from_relative.xy * pixel.receiver.position.xz + view.lightmap_from_relative.zw;
+    vec3 baked = textureLod(lightmap, uv, 0.0).rgb * view.lightmap_scale;
+    // What the map holds beyond the ambient light is the sun's, which moving objects can still take away.
+    sums.ambient = min(sums.ambient, baked);
+    vec3 sunlight = (baked - sums.ambient) * lit;
+    sums.punctual.diffuse += sunlight;
+    // The highlight stays live, and is shadowed as much as the diffuse light is.
+    float share = clamp(dot(sunlight, vec3(1.0)) / max(dot(sun.diffuse, vec3(n_dot_l)), 1e-30), 0.0, 1.0);
+    if (n_dot_l > 0.0) add_light(sums.punctual, pixel.lobe, sun.to_light, n_dot_l, share, vec3(0.0), sun.specular);
+}
+
 void add_global_light(inout Sums sums, Pixel pixel, GlobalLight light) {
     bool may = may_light(pixel, light.light_mask, light.flags, light.extra);
     float n_dot_l = dot(pixel.lobe.normal, light.to_light);
+    bool over_lightmap = SCOPES_AND_CLASSIC && (light.flags & LIGHT_OVER_LIGHTMAP) != 0u;
+    if (SCOPES_AND_CLASSIC && (light.flags & LIGHT_BAKED) != 0u) may = may && !pixel.is_lightmapped;
     [[dont_flatten]] if ((light.flags & LIGHT_AMBIENT) != 0u) {
         sums.ambient += may ? light.diffuse : vec3(0.0);
-    } else if (may && n_dot_l > 0.0) {
+    } else if (over_lightmap ? pixel.is_lightmapped : may && n_dot_l > 0.0) {
         float e = 1.0;
         [[dont_flatten]] if (pixel.receives_shadows) e = sun_shadow(pixel.receiver, light);
-        add_light(sums.punctual, pixel.lobe, light.to_light, n_dot_l, e, light.diffuse, light.specular);
+        [[dont_flatten]] if (over_lightmap) {
+            add_lightmap(sums, pixel, light, n_dot_l, e);
+        } else {
+            add_light(sums.punctual, pixel.lobe, light.to_light, n_dot_l, e, light.diffuse, light.specular);
+        }
     }
 }
 

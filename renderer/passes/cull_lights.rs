@@ -15,7 +15,7 @@ use crate::view_state::{Counters, Levels};
 
 /// Keep in step with `tile_size_log2` in GLSL.
 fn tile_size(level: u32) -> UVec2 {
-    (if level % 2 == 0 { UVec2::new(TILE_WIDTH, TILE_HEIGHT) } else { UVec2::splat(32) }) << (5 * (level / 2))
+    (if level.is_multiple_of(2) { UVec2::new(TILE_WIDTH, TILE_HEIGHT) } else { UVec2::splat(32) }) << (5 * (level / 2))
 }
 
 /// A view's tiles and their lights.

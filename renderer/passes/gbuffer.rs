@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use ash::vk::{self, AttachmentLoadOp as Load, ImageLayout};
+use glam::{UVec2, Vec2, Vec4};
 
 use super::cull_instances::CullInstances;
 use super::{DEPTH_FORMAT, area, geometry, shaders};
 use crate::Error;
 use crate::draw_plan::DrawPlan;
-use crate::gpu::{Attachments, Commands, Device, Image, ImageShape, Pipeline, Raster};
+use crate::gpu::{Attachments, Commands, Device, Image, ImageShape, Pipeline, Raster, SamplerState};
 use crate::resident::{Batch, Detail, Resident};
+use crate::scene::NodeId;
 use crate::shared::*;
 
 const FORMATS: [vk::Format; 2] = [vk::Format::R32G32B32A32_UINT, vk::Format::R16G16B16A16_SFLOAT];
@@ -46,6 +48,13 @@ impl GBufferImages {
     }
 }
 
+/// A rendered secondary view, for the object that shows it.
+pub struct ShownPicture<'a> {
+    pub image: &'a Image,
+    /// Where its top left corner is on screen, in pixels. None lays it on the mesh's first UV set.
+    pub corner: Option<[u32; 2]>,
+}
+
 /// What one phase draws.
 pub struct Drawing<'a> {
     pub resident: &'a Resident,
@@ -54,6 +63,8 @@ pub struct Drawing<'a> {
     /// Whether the view is mirrored.
     pub mirrored: bool,
     pub phase: u32,
+    /// The picture of an object that has a secondary view. Without one it shows black.
+    pub pictures: &'a dyn Fn(NodeId) -> Option<ShownPicture<'a>>,
 }
 
 pub struct GBuffer {
@@ -61,6 +72,7 @@ pub struct GBuffer {
     /// By `Detail`.
     pipelines: [Pipeline; 4],
     nearest: vk::Sampler,
+    linear: vk::Sampler,
 }
 
 impl GBuffer {
@@ -79,7 +91,12 @@ impl GBuffer {
             build("masked G-buffer", detailed, &shaders::GBUFFER_FRAG_MASKED, geometry::ALL, packed)?,
             build("emissive G-buffer", detailed, &shaders::GBUFFER_FRAG_EMISSIVE, geometry::ALL, &FORMATS)?,
         ];
-        Ok(Self { device: device.clone(), pipelines, nearest })
+        Ok(Self {
+            device: device.clone(),
+            pipelines,
+            nearest,
+            linear: device.sampler(SamplerState::clamped(vk::Filter::LINEAR))?,
+        })
     }
 
     /// Draws one phase, and leaves the images bound for compute shaders.
@@ -123,7 +140,12 @@ impl GBuffer {
                 begin(commands, emissive, Load::LOAD);
             }
             batch.bind_textures(commands, &resident.assets, self.nearest);
-            commands.use_pipeline(&self.pipelines[batch.detail as usize], &batch.texture_use());
+            let mut texture_use = batch.texture_use();
+            if let Some(node) = batch.picture {
+                let black = ShownPicture { image: &resident.assets.placeholder, corner: None };
+                self.bind_picture(commands, (drawing.pictures)(node).unwrap_or(black), &mut texture_use);
+            }
+            commands.use_pipeline(&self.pipelines[batch.detail as usize], &texture_use);
             commands.set_faces(!batch.double_sided, batch.mirrored != drawing.mirrored);
             drawing.culled.draw(commands, plan, list);
         }
@@ -139,6 +161,21 @@ impl GBuffer {
             self.nearest,
         );
         Ok(())
+    }
+
+    fn bind_picture(
+        &self,
+        commands: &mut Commands,
+        ShownPicture { image, corner }: ShownPicture,
+        used: &mut TextureUse,
+    ) {
+        let scale = if corner.is_some() { UVec2::from(image.shape.size).as_vec2().recip() } else { Vec2::ONE };
+        used.linear[TEXTURE_EMISSIVE as usize] = Vec4::new(scale.x, 0.0, 0.0, scale.y);
+        used.offset[TEXTURE_EMISSIVE as usize] = -UVec2::from(corner.unwrap_or_default()).as_vec2() * scale;
+        used.second_uv = used.second_uv & !(1 << TEXTURE_EMISSIVE) | corner.map_or(0, |_| UV_FROM_SCREEN);
+        // Vulkan promises filtering for f16 only.
+        let filters = corner.is_none() && image.shape.format == FORMATS[1];
+        commands.bind_image(BIND_TEXTURES + TEXTURE_EMISSIVE, image, if filters { self.linear } else { self.nearest });
     }
 }
 

@@ -8,6 +8,7 @@ use super::ltc_layout::{LTC_LAYERS, LTC_SIZE};
 use super::shaders;
 use crate::Error;
 use crate::gpu::{Commands, Device, Image, ImageShape, Pipeline, SamplerState, Uploads};
+use crate::resident::Assets;
 use crate::shared::*;
 use crate::view_state::Counters;
 
@@ -35,6 +36,14 @@ impl Resolve {
             linear: device.sampler(SamplerState::clamped(vk::Filter::LINEAR))?,
             nearest,
         })
+    }
+
+    pub fn bind_lightmap(&self, commands: &mut Commands, assets: &Assets) {
+        commands.bind_image(
+            BIND_LIGHTMAP,
+            assets.lightmap.as_ref().map_or(&assets.placeholder, |(_, image)| image),
+            self.linear,
+        );
     }
 
     /// Leaves `hdr` ready for shaders to read.

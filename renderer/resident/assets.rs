@@ -13,7 +13,7 @@ use range_alloc::RangeAllocator;
 use super::slot_entry;
 use crate::Error;
 use crate::gpu::{Buffer, Device, Image, ImageShape, Slice, Uploads};
-use crate::scene::{Change, ColorSpace, Cursor, DetailVertex, MeshId, Scene, SurfaceVertex, TextureId};
+use crate::scene::{Change, ColorSpace, Cursor, DetailVertex, Lightmap, MeshId, Scene, SurfaceVertex, TextureId};
 
 const VERTEX_STRIDES: [usize; 3] = [size_of::<Vec3>(), size_of::<SurfaceVertex>(), size_of::<DetailVertex>()];
 
@@ -41,26 +41,29 @@ pub struct Assets {
     /// Positions, surface attributes and detail attributes, all with the same vertex numbers.
     vertices: [Buffer; 3],
     indices: Buffer,
-    /// Stands in for any texture that a shader declares and does not read.
+    /// Stands in for any texture that a shader declares and does not read, and for a missing picture.
     pub placeholder: Image,
+    /// The applied lightmap, and its image.
+    pub lightmap: Option<(Arc<Lightmap>, Image)>,
 }
 
 impl Assets {
     pub fn new(device: &Arc<Device>, uploads: &mut Uploads) -> Result<Self, Error> {
         let stream = |name| Buffer::on_device(device, name, vk::BufferUsageFlags::VERTEX_BUFFER);
-        let white = ImageShape::flat([1, 1], vk::Format::R8G8B8A8_UNORM);
+        let black = ImageShape::flat([1, 1], vk::Format::R8G8B8A8_UNORM);
         Ok(Self {
             device: device.clone(),
             meshes: Vec::new(),
             textures: Vec::new(),
             waiting: VecDeque::new(),
             any_arrived: false,
+            lightmap: None,
             // A draw's vertex offset is signed.
             vertex_ranges: RangeAllocator::new(0..i32::MAX as u32),
             index_ranges: RangeAllocator::new(0..u32::MAX),
             vertices: [stream("vertex positions")?, stream("vertex surfaces")?, stream("vertex details")?],
             indices: Buffer::on_device(device, "indices", vk::BufferUsageFlags::INDEX_BUFFER)?,
-            placeholder: uploads.image(device, "placeholder texture", white, &[[255; 4]])?,
+            placeholder: uploads.image(device, "placeholder texture", black, &[[0; 4]])?,
         })
     }
 
@@ -119,6 +122,15 @@ impl Assets {
             }
         }
         replaced.into_iter().try_for_each(|asset| self.upload(scene, asset, uploads))?;
+
+        let lightmap = scene.lightmap().map(|applied| &applied.map);
+        self.lightmap.take_if(|(held, _)| !lightmap.is_some_and(|map| Arc::ptr_eq(map, held)));
+        if let Some(map) = lightmap.filter(|_| self.lightmap.is_none()) {
+            let shape = ImageShape::flat(map.size, vk::Format::R16G16B16A16_SFLOAT);
+            let image =
+                uploads.image(&self.device, "lightmap", shape, &[bytemuck::cast_slice::<_, u8>(&map.texels)])?;
+            self.lightmap = Some((map.clone(), image));
+        }
 
         // Every frame takes at least one, so that an asset larger than the budget arrives too.
         let (before, mut room) = (uploads.bytes(), true);

@@ -9,7 +9,7 @@ use glam::Vec4;
 use super::{Assets, Numbers, slot_entry};
 use crate::Error;
 use crate::gpu::{Commands, Device, SamplerState};
-use crate::scene::{AlphaMode, Filter, Material, Mesh, Object, Sampler, Scene, TextureId, Wrap};
+use crate::scene::{AlphaMode, Filter, Material, Mesh, NodeId, Object, Sampler, Scene, TextureId, Wrap};
 use crate::shared::*;
 
 /// Which G-buffer shader draws a batch. Each does all that the ones before it do.
@@ -30,6 +30,8 @@ pub struct Batch {
     pub masked: bool,
     pub double_sided: bool,
     pub mirrored: bool,
+    /// The node whose secondary view takes the place of the emissive texture.
+    pub picture: Option<NodeId>,
     textures: [Option<(TextureId, vk::Sampler)>; TEXTURE_COUNT as usize],
     /// A `TextureUse` as bits, which can be hashed.
     texture_use: [u32; size_of::<TextureUse>() / 4],
@@ -39,7 +41,7 @@ impl Batch {
     pub fn new(
         device: &Device,
         scene: &Scene,
-        object: &Object,
+        (node, object): (NodeId, &Object),
         mesh: &Mesh,
         material: &Material,
         mirrored: bool,
@@ -54,7 +56,8 @@ impl Batch {
             texture_use.second_uv |= u32::from(used.uv_set) << which;
         }
         let masked = matches!(material.alpha_mode, AlphaMode::Mask(_));
-        let detail = if textures[TEXTURE_EMISSIVE as usize].is_some() {
+        let picture = object.secondary.is_some().then_some(node);
+        let detail = if textures[TEXTURE_EMISSIVE as usize].is_some() || picture.is_some() {
             Detail::Emissive
         } else if masked {
             Detail::Masked
@@ -65,7 +68,7 @@ impl Batch {
         };
         let (order, double_sided, texture_use) =
             ((object.queue, object.priority), material.double_sided, bytemuck::cast(texture_use));
-        Ok(Self { order, detail, masked, double_sided, mirrored, textures, texture_use })
+        Ok(Self { order, detail, masked, double_sided, mirrored, picture, textures, texture_use })
     }
 
     pub fn texture_use(&self) -> TextureUse {

@@ -37,6 +37,8 @@ pub struct Instances {
     pub chunks: Chunks,
     pub batches: Batches,
     pub caster_changes: Vec<CasterChange>,
+    /// The shown objects that have a secondary view, by node slot.
+    pub secondary: BTreeMap<u32, NodeId>,
     /// By node slot.
     placed: Vec<Option<Placed>>,
     /// The slots of nodes whose meshes or textures are not all resident yet.
@@ -52,6 +54,7 @@ impl Instances {
             chunks: Chunks::new(device)?,
             batches: Batches::default(),
             caster_changes: Vec::new(),
+            secondary: BTreeMap::new(),
             placed: Vec::new(),
             waiting: BTreeSet::new(),
             exclusions: BTreeMap::new(),
@@ -92,6 +95,7 @@ impl Instances {
             self.note_casters(slot);
             self.chunks.remove(slot);
             self.waiting.remove(&slot);
+            self.secondary.remove(&slot);
             let old = slot_entry(&mut self.placed, slot).take();
             self.placed[slot as usize] = self.place(scene, slot, old.as_ref(), assets, surfaces, words)?;
             // Last, so that what the object keeps using keeps its number.
@@ -159,7 +163,7 @@ impl Instances {
         for part in object.parts.iter().filter(|_| is_drawable(&world)) {
             let Some(mesh) = scene.mesh(part.mesh) else { continue };
             let material = scene.material(part.material).unwrap_or(&Material::DEFAULT);
-            let batch = Batch::new(&self.device, scene, object, mesh, material, world.is_mirrored())?;
+            let batch = Batch::new(&self.device, scene, (id, object), mesh, material, world.is_mirrored())?;
             let Some(ranges) = assets.mesh(part.mesh).filter(|_| batch.is_resident(assets)) else {
                 self.waiting.insert(slot);
                 continue;
@@ -183,6 +187,7 @@ impl Instances {
             }
         }
         self.count_exclusion(exclusion, 1);
+        self.secondary.extend(object.secondary.is_some().then_some((slot, id)));
         Ok(Some(Placed { id, world, moving, exclusion, parts }))
     }
 

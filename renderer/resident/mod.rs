@@ -13,7 +13,7 @@ pub use assets::Assets;
 pub use batches::{Batch, Detail};
 pub use chunks::{Chunk, Chunks, Summary};
 pub use instances::{CasterChange, Instances};
-pub use lights::Lights;
+pub use lights::{Global, Lights};
 pub use surfaces::Surfaces;
 
 use crate::Error;
@@ -76,9 +76,13 @@ impl Resident {
         commands.bind(BIND_WORDS, self.words.table.slice());
     }
 
-    /// The simplest resolve shader that is right for the scene.
-    pub fn resolve_features(&self) -> u32 {
-        let classic = if self.surfaces.has_classic() { RESOLVE_SCOPES_AND_CLASSIC } else { RESOLVE_PLAIN };
+    /// The simplest resolve shader that is right for a view of the scene.
+    pub fn resolve_features(&self, view: &crate::View) -> u32 {
+        let classic = if self.surfaces.has_classic() || self.assets.lightmap.is_some() || view.bake.is_some() {
+            RESOLVE_SCOPES_AND_CLASSIC
+        } else {
+            RESOLVE_PLAIN
+        };
         self.lights.resolve_features().max(classic)
     }
 }

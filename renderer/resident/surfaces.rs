@@ -16,6 +16,9 @@ use crate::shared::*;
 struct Rules {
     light_mask: u32,
     receive_shadows: bool,
+    is_terrain: bool,
+    /// The bits of the tint of the secondary view that it shows.
+    picture_tint: Option<[u32; 3]>,
     /// The slots of the listed nodes above the object, nearest first.
     scopes: SmallVec<[u32; 4]>,
 }
@@ -68,7 +71,13 @@ impl Surfaces {
         words: &mut WordPool,
     ) -> Result<u32, Error> {
         let scopes = scene.listed_ancestry(node).map(NodeId::slot).collect();
-        let rules = Rules { light_mask: object.light_mask, receive_shadows: object.receive_shadows, scopes };
+        let rules = Rules {
+            light_mask: object.light_mask,
+            receive_shadows: object.receive_shadows,
+            is_terrain: object.queue == Object::TERRAIN_QUEUE,
+            picture_tint: object.secondary.as_ref().map(|view| bytemuck::cast(view.tint)),
+            scopes,
+        };
         let indices = self.indices.entry(material).or_default();
         if let Some(&index) = indices.get(&rules) {
             self.users[index as usize].iter_mut().for_each(|(_, _, count)| *count += 1);
@@ -120,18 +129,20 @@ fn record(scene: &Scene, material: MaterialId, rules: &Rules, first_scope: u32) 
     };
     let color_scale = material.base_color.truncate().max_element().max(1.0);
     let light_mask = if kind == SURFACE_UNLIT { 0 } else { rules.light_mask };
-    let emissive_texture = material.drawn_textures(scene)[TEXTURE_EMISSIVE as usize].is_some();
+    let emissive_texture =
+        material.drawn_textures(scene)[TEXTURE_EMISSIVE as usize].is_some() || rules.picture_tint.is_some();
     let flag = |holds: bool, flag: u32| if holds { flag } else { 0 };
 
     let mut flags =
         kind | flag(material.ambient.is_some(), SURFACE_OWN_AMBIENT) | flag(emissive_texture, SURFACE_EMISSIVE_TEXTURE);
     flags |= flag(flags != 0 || color_scale > 1.0 || material.emissive != Vec3::ZERO, SURFACE_OWN_COLORS);
-    flags |= flag(!rules.receive_shadows, SURFACE_UNSHADOWED);
+    flags |= flag(!rules.receive_shadows, SURFACE_UNSHADOWED) | flag(rules.is_terrain, SURFACE_TERRAIN);
+    flags |= flag(rules.picture_tint.is_some(), SURFACE_PICTURE);
     flags |= flag(flags != 0 || light_mask != u32::MAX || !rules.scopes.is_empty(), SURFACE_SPECIAL);
     Surface {
         base_color: material.base_color / Vec3::splat(color_scale).extend(1.0),
         factors: Vec4::new(metallic, roughness, material.normal_scale, material.occlusion_strength),
-        emissive: material.emissive,
+        emissive: rules.picture_tint.map_or(material.emissive, bytemuck::cast),
         alpha_cutoff: if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 },
         specular,
         shininess,

@@ -9,6 +9,7 @@ mod components;
 mod error;
 mod handles;
 mod light;
+mod lightmap;
 mod material;
 mod mesh;
 mod nodes;
@@ -18,6 +19,7 @@ mod perspective;
 mod photometry;
 mod placement;
 mod scope;
+mod secondary;
 mod shadow;
 mod texture;
 mod transform;
@@ -30,6 +32,7 @@ pub use components::SceneDefaults;
 pub use error::SceneError;
 pub use handles::{MaterialId, MeshId, NodeId, TextureId};
 pub use light::{Attenuation, Light, LightKind, Spot};
+pub use lightmap::{AppliedLightmap, Lightmap};
 pub use material::{AlphaMode, Filter, Material, Sampler, Shading, TextureRef, Wrap};
 pub use mesh::{Mesh, MeshData};
 pub use notices::Notice;
@@ -38,6 +41,7 @@ pub use perspective::{BufferKind, CameraKind, ExclusionMask, Perspective};
 pub use photometry::{kelvin_color, luminance};
 pub use placement::Placement;
 pub use scope::Listing;
+pub use secondary::{SecondaryKind, SecondaryView};
 pub use shadow::{CascadeFit, ShadowCamera, ShadowFitInput, ShadowSettings, ShadowVolume};
 pub use texture::{ColorSpace, Texture};
 pub use transform::Transform;
@@ -58,6 +62,7 @@ pub struct Scene {
     changes: changes::Changes,
     notices: Vec<Notice>,
     defaults: SceneDefaults,
+    lightmap: Option<AppliedLightmap>,
 }
 
 impl Scene {

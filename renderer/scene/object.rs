@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::error::{require, require_non_negative};
-use super::{MaterialId, MeshId, SceneError};
+use super::{MaterialId, MeshId, SceneError, SecondaryView};
 
 /// One mesh drawn with one material.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +58,8 @@ pub struct Object {
     pub priority: u16,
     /// When it is too far or too small to show.
     pub limits: DrawLimits,
+    /// Makes it a mirror, water, a portal or a screen. Default: none.
+    pub secondary: Option<Box<SecondaryView>>,
 }
 
 impl Object {
@@ -88,11 +90,13 @@ impl Object {
             queue: Self::MAIN_QUEUE,
             priority: Self::DEFAULT_PRIORITY,
             limits: DrawLimits::NONE,
+            secondary: None,
         }
     }
 
     pub(super) fn check(&self) -> Result<(), SceneError> {
         require(self.queue <= Self::LAST_QUEUE, "queue", "from 0 to 105")?;
+        self.secondary.iter().try_for_each(|secondary| secondary.check())?;
         self.limits.check()
     }
 }

@@ -62,8 +62,9 @@ pub struct Map {
     pub bare: Pages,
     /// Pages of the atlas's copy that hold the still casters.
     pub saved: Pages,
-    /// What the casters' draw limits were last judged from. None until the map is first drawn.
+    /// What the casters' draw limits were last judged from; None if they did not apply.
     pub eye: Option<Eye>,
+    pub is_new: bool,
     frame: u64,
     viewer: u64,
     /// The call to `assign` that last took it.
@@ -134,7 +135,7 @@ impl Cache {
         if !context.settings.shadow_cache {
             self.clear();
         }
-        let limited = context.resident.instances.chunks.summary.has_limits.then_some(context.frustum.eye);
+        let limited = context.resident.instances.chunks.summary.has_limits.then(|| context.limiting_eye());
         for request in requests.iter_mut() {
             request.map = self.reuse(request, viewer, limited);
         }
@@ -164,9 +165,9 @@ impl Cache {
     }
 
     /// `limited` is the view's eye if any caster has draw limits, which makes a map depend on it.
-    fn reuse(&mut self, request: &Request, viewer: u64, limited: Option<Eye>) -> Option<Index> {
+    fn reuse(&mut self, request: &Request, viewer: u64, limited: Option<Option<Eye>>) -> Option<Index> {
         let is_free = |map: &Map| map.turn != self.turn && (map.viewer == viewer || map.frame + 1 < self.frame);
-        let agrees = |map: &Map| map.window == request.window && limited.is_none_or(|eye| map.eye == Some(eye));
+        let agrees = |map: &Map| map.window == request.window && limited.is_none_or(|eye| map.eye == eye);
         let candidates =
             self.by_light.get(&request.light)?.iter().filter_map(|&index| Some((index, self.maps.get(index)?)));
         let fitting = candidates.filter(|(_, map)| {
@@ -203,6 +204,7 @@ impl Cache {
                 bare,
                 saved,
                 eye: None,
+                is_new: true,
                 frame,
                 viewer,
                 turn,

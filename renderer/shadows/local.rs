@@ -11,10 +11,14 @@ use super::{Context, ViewShadows, usable};
 use crate::Error;
 use crate::scene::{Aabb, LightKind, NodeId, ShadowVolume, Transform};
 use crate::shared::{LocalShadow, NONE, SHADOW_GUARD};
+use crate::view::Bake;
 
 const DEFAULT_SIDE: u32 = 512;
 /// A wider cone would stretch one map too thin, and gets the faces of a cube.
 const WIDEST_SINGLE: f64 = FRAC_PI_3;
+
+/// A map that the budget has cut to less than this would let its soft edge shine through walls, and gets a hard one.
+const COARSE_SIDE: u32 = 256;
 
 /// What one light would like of the atlas.
 pub struct Wish {
@@ -65,13 +69,14 @@ impl Wish {
 /// The X, Y and Z of a cube's face. Keep in step with `in_face` in GLSL.
 fn face_axes(axes: DMat3, face: usize) -> DMat3 {
     let [x, y, z] = [0, 1, 2].map(|axis| axes.col((axis + face / 2) % 3));
-    DMat3::from_cols(x, y, if face % 2 == 0 { z } else { -z })
+    DMat3::from_cols(x, y, if face.is_multiple_of(2) { z } else { -z })
 }
 
 impl ViewShadows {
     pub(super) fn request_local_maps(&mut self, context: &Context, exclusion: u32) -> Result<(), Error> {
         self.wishes.clear();
-        for (&slot, &(light, entry)) in &context.resident.lights.shadowed {
+        let shine = !matches!(context.view.bake, Some(Bake::Lightmap(_)));
+        for (&slot, &(light, entry)) in context.resident.lights.shadowed.iter().filter(|_| shine) {
             let record = context.resident.lights.index(slot).map(|index| context.resident.lights.records.get(index));
             if record.is_some_and(|record| context.is_shadowed(record)) {
                 self.wishes.extend(wish(context, light, entry as usize, &mut self.volumes)?);
@@ -107,7 +112,7 @@ impl ViewShadows {
                 face_count: if wish.is_cube { 6 } else { 1 },
                 side,
                 least_depth: far_clip.map_or(0.0, |far| wish.near as f32 / far),
-                starved: u32::from(side < wish.side || side < 128),
+                starved: u32::from(side < wish.side.min(COARSE_SIDE)),
                 ..LocalShadow::default()
             };
             self.requests.extend((0..6).filter(|face| wish.faces & 1 << face != 0).map(|face| {
@@ -150,7 +155,10 @@ fn wish(context: &Context, id: NodeId, entry: usize, volumes: &mut Vec<ShadowVol
     let distance = position.distance(eye.position);
     let limits = Vec2::new(light.limits.rendering_distance, light.limits.min_pixel_size);
     let in_view = context.frustum.volume.may_touch(&Aabb::around(position, DVec3::splat(reach)));
-    if !in_view || range == 0.0 || distance - reach > input.far_distance || eye.margin(position, range, limits) < -1e-3
+    if !in_view
+        || range == 0.0
+        || distance - reach > input.far_distance
+        || context.limiting_eye().is_some_and(|eye| eye.margin(position, range, limits) < -1e-3)
     {
         return Ok(None);
     }

@@ -19,11 +19,11 @@ pub use cache::Cache;
 pub use redraw::{Redraw, RedrawRegion};
 
 use self::cache::{Casters, Request};
-use crate::frustum::Frustum;
-use crate::resident::Resident;
+use crate::frustum::{Eye, Frustum};
+use crate::resident::{Global, Resident};
 use crate::scene::{NodeId, Scene, ShadowFitInput, ShadowVolume};
 use crate::shared::*;
-use crate::view::View;
+use crate::view::{Bake, View};
 use crate::{Error, RendererSettings};
 
 /// Shadows fade out over this much more than their far distance. Keep in step with `shadow_strength` in GLSL.
@@ -55,12 +55,21 @@ impl Context<'_> {
         self.resident.instances.chunks.summary.bounds
     }
 
+    fn far_distance(&self, light: NodeId) -> f32 {
+        if self.view.bake.is_some() { f32::INFINITY } else { self.scene.shadow_far_distance(light) }
+    }
+
+    /// What draw limits are judged from, unless none apply.
+    fn limiting_eye(&self) -> Option<Eye> {
+        self.view.bake.is_none().then_some(self.frustum.eye)
+    }
+
     fn rules(&self, light: NodeId) -> ShadowRules {
         let settings = self.scene.shadow_settings(light);
         ShadowRules {
             depth_bias: settings.depth_bias,
             normal_bias: settings.normal_bias,
-            far_distance: self.scene.shadow_far_distance(light).min(1e30),
+            far_distance: self.far_distance(light).min(1e30),
             position_error: 2e-7 * self.resident.instances.chunks.summary.largest_radius as f32,
         }
     }
@@ -72,7 +81,7 @@ impl Context<'_> {
             aspect: f64::from(self.view.size[0]) / f64::from(self.view.size[1]),
             light_position: world.translation,
             light_direction: world.forward(),
-            far_distance: FADE * f64::from(self.scene.shadow_far_distance(light)),
+            far_distance: FADE * f64::from(self.far_distance(light)),
             scene_bounds: self.scene_bounds(),
         })
     }
@@ -99,27 +108,26 @@ impl ViewShadows {
         self.cascades.clear();
         self.global_lights.clear();
         let exclusion = context.resident.instances.shared_shadow_bit(context.view.perspective) | EXCLUDE_NON_CASTER;
+        let lightmap = context.scene.lightmap().filter(|_| context.view.bake.is_none());
+        let mut baked = None;
         for global in context.resident.lights.globals.values().filter(|global| context.shines(&global.record)) {
-            let LightRecord { diffuse, flags, specular, light_mask, extra, .. } = global.record;
-            let light = context.scene.light(global.id).filter(|light| light.cast_shadows && flags & LIGHT_AMBIENT == 0);
-            let cascades: Range<usize> = match light.filter(|_| context.is_shadowed(&global.record)) {
-                Some(light) => {
-                    self.request_cascades(context, global.id, Casters { mask: light.caster_mask, exclusion })?
+            let is_ambient = global.record.flags & LIGHT_AMBIENT != 0;
+            match context.view.bake {
+                Some(Bake::Lightmap(sun)) if sun != global.id && !is_ambient => {}
+                Some(Bake::Lightmap(_)) => self.add_global(context, global, 0, exclusion | EXCLUDE_NON_STATIC)?,
+                _ if lightmap.is_some_and(|lightmap| lightmap.light == global.id) && !is_ambient => {
+                    self.add_global(context, global, LIGHT_BAKED, exclusion)?;
+                    baked = Some(global);
                 }
-                None => 0..0,
-            };
-            self.global_lights.push(GlobalLight {
-                diffuse,
-                flags,
-                specular,
-                light_mask,
-                to_light: -context.scene.world_transform(global.id)?.forward(),
-                extra,
-                shadow: context.rules(global.id),
-                first_cascade: cascades.start as u32,
-                cascade_count: cascades.len() as u32,
-                ..GlobalLight::default()
-            });
+                _ => self.add_global(context, global, 0, exclusion)?,
+            }
+        }
+        match baked {
+            Some(sun) => self.add_global(context, sun, LIGHT_OVER_LIGHTMAP, exclusion | EXCLUDE_STATIC)?,
+            // The lightmap stays when its light is gone.
+            None => self
+                .global_lights
+                .extend(lightmap.map(|_| GlobalLight { flags: LIGHT_OVER_LIGHTMAP, ..GlobalLight::default() })),
         }
         self.request_local_maps(context, exclusion)?;
 
@@ -134,6 +142,28 @@ impl ViewShadows {
             }
         }
         self.redraw.sort();
+        Ok(())
+    }
+
+    fn add_global(&mut self, context: &Context, global: &Global, more_flags: u32, exclusion: u32) -> Result<(), Error> {
+        let LightRecord { diffuse, flags, specular, light_mask, extra, .. } = global.record;
+        let light = context.scene.light(global.id).filter(|light| light.cast_shadows && flags & LIGHT_AMBIENT == 0);
+        let cascades: Range<usize> = match light.filter(|_| context.is_shadowed(&global.record)) {
+            Some(light) => self.request_cascades(context, global.id, Casters { mask: light.caster_mask, exclusion })?,
+            None => 0..0,
+        };
+        self.global_lights.push(GlobalLight {
+            diffuse,
+            flags: flags | more_flags,
+            specular,
+            light_mask,
+            to_light: -context.scene.world_transform(global.id)?.forward(),
+            extra,
+            shadow: context.rules(global.id),
+            first_cascade: cascades.start as u32,
+            cascade_count: cascades.len() as u32,
+            ..GlobalLight::default()
+        });
         Ok(())
     }
 }

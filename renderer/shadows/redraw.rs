@@ -65,7 +65,7 @@ impl Redraw {
     }
 
     pub(super) fn add(&mut self, map: &mut Map, request: &Request, context: &Context) {
-        let is_new = map.eye.is_none();
+        let is_new = std::mem::take(&mut map.is_new);
         follow_limits(map, request, context);
         let stale = Pages::from(request.needed) - map.complete;
         if stale.is_empty() {
@@ -153,18 +153,20 @@ fn pages_under_moving(request: &Request, among: PageRect, context: &Context) -> 
 
 /// Invalidates the pages of casters that the camera's move has taken across a draw limit.
 fn follow_limits(map: &mut Map, request: &Request, context: &Context) {
-    let (chunks, eye) = (&context.resident.instances.chunks, context.frustum.eye);
-    let Some(old_eye) = map.eye.replace(eye).filter(|old_eye| *old_eye != eye && chunks.summary.has_limits) else {
+    let (chunks, eye) = (&context.resident.instances.chunks, context.limiting_eye());
+    let old_eye = std::mem::replace(&mut map.eye, eye);
+    if old_eye == eye || !chunks.summary.has_limits {
         return;
-    };
+    }
     let pages_of = |bounds| request.lens.pages_of(request.window, &bounds);
     for (number, chunk) in
         chunks.matching(|summary: &Summary| summary.has_limits && !pages_of(summary.bounds).is_empty())
     {
         for (member, record) in chunks.members(number).filter(|(_, record)| record.limits != Vec2::ZERO) {
             let sphere = record.object_sphere.as_dvec4();
-            let [old, new] = [old_eye, eye]
-                .map(|eye| eye.margin(member.bounds.center() + sphere.truncate(), sphere.w, record.limits));
+            let [old, new] = [old_eye, eye].map(|eye| {
+                eye.map_or(1.0, |eye| eye.margin(member.bounds.center() + sphere.truncate(), sphere.w, record.limits))
+            });
             if old.min(new) < LIMIT_DOUBT && old.max(new) > -LIMIT_DOUBT {
                 map.invalidate(pages_of(member.bounds), chunk.class.moving);
             }

@@ -50,6 +50,7 @@ float pixel_size_at(float distance) {
 // `limits` are a rendering distance and a least size in pixels, each 0 when off. Keep in step with `Eye::margin`.
 bool is_within_limits(vec3 center, float radius, vec2 limits) {
     float distance = length(center);
+    if (view.bake != BAKE_NONE) return true;
     return (limits.x == 0.0 || distance <= limits.x + radius) && 2.0 * radius >= limits.y * pixel_size_at(distance);
 }
 
