@@ -44,9 +44,9 @@ impl LookArgs {
 fn add_studio_light(scene: &mut Scene) -> Result<()> {
     let fill = Light { cast_shadows: false, ..Light::directional(Vec3::ONE, 0.7) };
     for (from, light) in [
-        (Vec3::new(-0.2, 1.0, 0.8), Light::directional(Vec3::ONE, 2.2)),
+        (Vec3::new(-0.1, 1.0, 0.55), Light::directional(Vec3::ONE, 2.4)),
         (Vec3::new(1.0, 0.25, -0.1), fill),
-        (Vec3::Y, Light::ambient(Vec3::ONE, 0.2)),
+        (Vec3::Y, Light::ambient(Vec3::ONE, 0.25)),
     ] {
         scene.add_light(None, Transform::IDENTITY.facing(-from), light)?;
     }

@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow};
 use lucerna::View;
 use lucerna::host::Windowed;
 use lucerna::import::SceneFile;
+use lucerna::scene::Camera;
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{KeyEvent, WindowEvent};
@@ -73,13 +74,12 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
 struct Viewer<'a> {
     args: &'a ViewArgs,
     session: &'a Session,
-    // Before the views, so that their frames finish before they go.
     shown: Option<(Arc<Window>, Windowed)>,
     file: SceneFile,
     view: View,
     meter: Option<Meter>,
     /// The exposure that the view's is moving towards, and the camera that it was read for.
-    metered: Option<(f32, lucerna::scene::Camera)>,
+    metered: Option<(f32, Camera)>,
     controls: Controls,
     /// The time of the scene's motion.
     seconds: f64,

@@ -71,7 +71,7 @@ impl Headless {
         self.wait()
     }
 
-    /// As [`render`](Self::render), but leaves up to three frames in flight. [`wait`](Self::wait) before the view is dropped.
+    /// As [`render`](Self::render), but leaves up to three frames in flight.
     pub fn submit(&mut self, scene: &Scene, view: &mut View) -> Result<(), HostError> {
         self.frame(scene, std::slice::from_mut(view), Encoding::Srgb, Ending::Submit)
     }

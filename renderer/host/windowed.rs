@@ -16,7 +16,7 @@ const FRAMES_IN_FLIGHT: usize = 2;
 
 /// Renders into a window's swapchain, in step with the display, with two frames in flight.
 ///
-/// The caller runs the event loop, and drops this before the loop ends and before the views that it has shown.
+/// The caller runs the event loop, and drops this before the loop ends.
 pub struct Windowed {
     // In this order: the first two wait for the device, and the surface outlives its swapchain.
     swapchain: Option<Swapchain>,

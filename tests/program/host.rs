@@ -77,7 +77,7 @@ fn the_headless_host_survives_any_size_with_frames_in_flight() {
     assert!(matches!(headless.render(&scene, &mut view), Err(HostError::TooLarge { .. })));
     view.size = [4, 4];
     headless.submit(&scene, &mut view).unwrap();
-    drop(headless);
     drop(view);
+    drop(headless);
     assert_eq!(options.messages.take(), [""; 0]);
 }

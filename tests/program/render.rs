@@ -30,18 +30,18 @@ fn a_negative_frame_poses_the_orbits() {
 #[test]
 fn the_first_camera_is_the_default_and_others_go_by_name() {
     let away = json!({"camera": 1, "translation": [0, 5, -50]});
-    let folder = Folder::with_scene(&[floor(), away, camera_above(), lamp(Vec3::Y, 3.0)]);
-    for line in ["render scene.gltf --size 16x16", "render scene.gltf --size 16x16 --camera pinhole"] {
-        assert_eq!(folder.exr(line).pixels, [Vec3::ZERO; 256]);
+    let folder = Folder::with_scene(&[floor(), camera_above(), away, lamp(Vec3::Y, 3.0)]);
+    for flag in ["", "--camera above"] {
+        assert_floor_lit_from(&folder.exr(&format!("render scene.gltf --size 16x16 {flag}")), Vec3::Y);
     }
-    assert_floor_lit_from(&folder.exr("render scene.gltf --size 16x16 --camera above"), Vec3::Y);
+    assert!(folder.exr("render scene.gltf --size 16x16 --camera pinhole").pixels == [Vec3::ZERO; 256]);
 }
 
 #[test]
 fn a_perspective_chooses_the_bits_and_keeps_the_camera() {
     let floor = json!({"mesh": 0, "extras": {"lucerna": {"exclude_from": ["direct.primary"]}}});
     let folder = Folder::with_scene(&[floor, camera_above(), lamp(Vec3::Y, 3.0)]);
-    assert_eq!(folder.exr("render scene.gltf --size 16x16").pixels, [Vec3::ZERO; 256]);
+    assert!(folder.exr("render scene.gltf --size 16x16").pixels == [Vec3::ZERO; 256]);
     assert_floor_lit_from(&folder.exr("render scene.gltf --size 16x16 --perspective reflection"), Vec3::Y);
 }
 
@@ -55,7 +55,7 @@ fn a_bare_model_is_framed_and_only_its_png_is_lit() {
         assert!(lit.len() > 200, "{} pixels are lit at scale {scale}", lit.len());
         assert!(lit.iter().all(|&(x, y, _)| (1..width - 1).contains(&x) && (1..height - 1).contains(&y)));
     }
-    assert_eq!(Folder::with_scene(&[floor()]).exr("render scene.gltf --size 16x16").pixels, [Vec3::ZERO; 256]);
+    assert!(Folder::with_scene(&[floor()]).exr("render scene.gltf --size 16x16").pixels == [Vec3::ZERO; 256]);
 }
 
 #[test]
@@ -96,11 +96,11 @@ fn outlines_are_drawn_on_request() {
 #[test]
 fn the_default_scene_takes_a_number_of_lights() {
     let folder = Folder::new();
-    let listed = |lights| {
-        let reading = folder.run(&format!("probe --at 0,1,0 --lights {lights} --json"));
-        serde_json::from_str::<serde_json::Value>(&reading).unwrap()["total"].as_f64().unwrap()
-    };
-    assert_ne!(listed(10), listed(5000));
+    let [few, many] = [10, 500].map(|lights| {
+        let report = folder.run(&format!("bench --size 64x36 --frames 1 --warmup 0 --lights {lights} --json"));
+        serde_json::from_str::<serde_json::Value>(&report).unwrap()["counters"]["lights_in_view"].as_u64().unwrap()
+    });
+    assert!(many > few + 50 && many <= few + 490, "{few} and {many} lights are in view");
     let picture = folder.png("render --size 64x36 --lights 200");
     let mean = picture.iter().map(|&value| f64::from(value)).sum::<f64>() / picture.len() as f64;
     assert!((30.0..180.0).contains(&mean), "the mean is {mean}");

@@ -170,6 +170,5 @@ fn the_host_survives_0x0_and_a_refused_frame_with_frames_in_flight() {
     wait_until("a frame is shown again", || host.present(&scene, &mut view).unwrap());
     assert_eq!(view.size, [48, 32]);
     drop(host);
-    drop(view);
     assert_eq!(options.messages.take(), [""; 0]);
 }
