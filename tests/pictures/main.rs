@@ -1,0 +1,36 @@
+//! Rendered pictures against the light model's formulas and ray casts, and the counters of what a frame cost.
+
+#![cfg(feature = "program")]
+
+mod caches;
+mod cascades;
+mod costs;
+mod culling;
+mod edits;
+mod extremes;
+mod lights;
+mod local_shadows;
+mod output;
+mod perspectives;
+mod reach;
+mod rect_lights;
+mod sets;
+mod shadow_rules;
+#[path = "../support/mod.rs"]
+mod support;
+mod surfaces;
+mod transforms;
+mod viewport;
+mod visibility;
+
+/// What nearly every test file uses.
+mod prelude {
+    pub use fastrand::Rng;
+    pub use lucerna::glam::{DVec3, Quat, Vec2, Vec3, Vec4, dvec3, dvec4, vec2, vec3, vec4};
+    pub use lucerna::scene::*;
+    pub use lucerna::{RendererSettings, View};
+
+    pub use crate::sets::*;
+    pub use crate::support::shapes::*;
+    pub use crate::support::*;
+}
