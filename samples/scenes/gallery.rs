@@ -20,7 +20,7 @@ const ARCADE_X: f32 = 2.0 * BAY;
 const WALL_X: f32 = ARCADE_X + BAY;
 const COLUMN_HEIGHT: f32 = 3.2;
 const STOREY: f32 = 5.2;
-const TO_MOON: Vec3 = vec3(-0.6, 0.41, -0.69);
+const TO_MOON: Vec3 = vec3(-0.59, 0.345, -0.73);
 const PALETTE: [Vec3; 5] =
     [vec3(1.0, 0.5, 0.1), vec3(1.0, 0.2, 0.06), vec3(1.0, 0.1, 0.45), vec3(0.25, 0.25, 1.0), vec3(0.05, 0.8, 0.7)];
 
@@ -33,7 +33,7 @@ pub fn build(lights: usize) -> Result<SceneFile> {
     add_panels(&mut file.scene)?;
     add_exhibits(&mut file.scene)?;
     add_fireflies(&mut file, lights, &mut random)?;
-    add_camera(&mut file, "entrance", dvec3(2.6, 2.3, -1.0), dvec3(-0.6, 2.2, -16.0), 58.0)?;
+    add_camera(&mut file, "entrance", dvec3(1.0, 2.2, 0.4), dvec3(-0.4, 2.6, -16.0), 52.0)?;
     add_camera(&mut file, "aisle", dvec3(7.4, 1.7, -1.0), dvec3(5.0, 1.9, -16.0), 60.0)?;
     add_camera(&mut file, "above", dvec3(3.0, 13.0, 7.0), dvec3(0.0, 0.0, -13.0), 50.0)?;
     Ok(file)
@@ -49,9 +49,11 @@ fn glowing(scene: &mut Scene, shape: MeshData, color: Vec3) -> Result<Object> {
     Ok(Object { cast_shadows: false, ..object(scene, shape, material)? })
 }
 
-/// The moon, the stars and the sky, and their light.
+/// The sky, the stars, far hills and the moon, and their light.
 fn add_night(scene: &mut Scene, random: &mut Rng) -> Result<()> {
-    scene.add_light(None, Transform::IDENTITY.facing(-TO_MOON), Light::directional(vec3(0.55, 0.68, 1.0), 0.9))?;
+    // The camera faces the moon, whose glare on the floor would drown the small lights at full strength.
+    let moonlight = Light { specular: vec3(0.07, 0.09, 0.14), ..Light::directional(vec3(0.5, 0.65, 1.0), 1.7) };
+    scene.add_light(None, Transform::IDENTITY.facing(-TO_MOON), moonlight)?;
     scene.add_light(None, Transform::IDENTITY, Light::ambient(vec3(0.45, 0.55, 1.0), 0.06))?;
     scene.set_defaults(SceneDefaults { shadow_far_distance: 60.0, ..SceneDefaults::default() })?;
 
@@ -68,8 +70,14 @@ fn add_night(scene: &mut Scene, random: &mut Rng) -> Result<()> {
         let size = 0.06 + 0.12 * random.f32().powi(4);
         placed(quad(size, size), at(direction * 98.0).facing(direction))
     }));
-    let moon = placed(sphere(2.2, 32), at(TO_MOON * 95.0));
-    for (shape, color) in [(dome, Vec3::ONE), (stars, vec3(0.7, 0.8, 1.0)), (moon, vec3(1.6, 1.7, 1.9))] {
+    let hills = sheet([160, 1], |uv| {
+        let angle = uv.x * TAU;
+        let ridge = 3.0 + 2.0 * (5.0 * angle).sin() + 1.1 * (13.0 * angle).sin() + 0.4 * (31.0 * angle).sin();
+        vec3(90.0 * angle.sin(), 1.0 + ridge, -90.0 * angle.cos()).lerp(vec3(angle.sin(), -3.0, -angle.cos()), uv.y)
+    });
+    let moon = placed(sphere(1.8, 32), at(TO_MOON * 95.0));
+    let colors = [Vec3::ONE, vec3(0.7, 0.8, 1.0), vec3(0.017, 0.018, 0.036), vec3(1.6, 1.7, 1.9)];
+    for (shape, color) in [dome, stars, hills, moon].into_iter().zip(colors) {
         let sky = glowing(scene, shape, color)?;
         scene.add_object(None, Transform::at(0.0, 0.0, -15.0), sky)?;
     }
@@ -138,12 +146,16 @@ fn arch() -> MeshData {
     tiled(joined([front, back, underside, pier(-1.0), pier(1.0), cornice]), Vec2::splat(0.6))
 }
 
-/// Glowing panels along the aisle's wall. Each is an emissive quad and a rect light of the same size and radiance.
+/// Windows along the aisle's wall. Each is a grid of emissive panes, and a rect light of the same size and radiance.
 fn add_panels(scene: &mut Scene) -> Result<()> {
-    let (color, nits, size) = (vec3(1.0, 0.55, 0.22), 3.5, vec2(1.1, 2.4));
-    let shape = placed(quad(size.x, size.y), Transform::IDENTITY.facing(Vec3::Z));
+    let (color, nits, size) = (vec3(1.0, 0.45, 0.14), 1.8, vec2(1.1, 2.4));
+    let pane = size / vec2(3.0, 5.0);
+    let shape = joined((0..15).map(|i| {
+        let center = vec2((i % 3 - 1) as f32, (i / 3 - 2) as f32) * pane;
+        placed(quad(pane.x - 0.05, pane.y - 0.05), at(center.extend(0.0)).facing(Vec3::Z))
+    }));
     let panel = object(scene, shape, Material { emissive: color * nits, ..Material::physical(Vec3::ZERO, 0.0, 0.5) })?;
-    for bay in (1..BAYS).step_by(2) {
+    for bay in 1..BAYS {
         let place = at(vec3(WALL_X - 0.03, 2.0, -BAY * (bay as f32 + 0.5))).facing(Vec3::NEG_X);
         let node = scene.add_light(None, place, Light::rect(color, nits, 5.5, size))?;
         scene.set_object(node, panel.clone())?;
@@ -177,7 +189,7 @@ fn add_exhibits(scene: &mut Scene) -> Result<()> {
     }
 
     let stand = scene.add_object(None, Transform::at(0.0, 0.0, -13.5).scaled(vec3(2.0, 1.0, 2.0)), pedestal)?;
-    let center = scene.world_transform(stand)?.translation + DVec3::Y * 2.6;
+    let center = scene.world_transform(stand)?.translation + DVec3::Y * 2.58;
     let rings = [(1.55, 0.0, 0.3), (1.4, 0.9, 1.3), (1.25, -0.9, -0.5), (1.1, FRAC_PI_2, 0.4)];
     let rings = joined(rings.map(|(radius, tilt, turn)| {
         let rotation = Quat::from_rotation_y(turn) * Quat::from_rotation_x(FRAC_PI_2 + tilt);
@@ -215,7 +227,7 @@ fn add_fireflies(file: &mut SceneFile, count: usize, random: &mut Rng) -> Result
         let hue = ((band * 4.0 + 1.4 * random.f32() - 0.2) as usize).min(PALETTE.len() - 1);
         let candela = lift * lift * (0.3 + 4.0 * random.f32().powi(4));
         let light = match i % 5 {
-            0 => Light::spot(PALETTE[hue], 3.0 * candela, 1.3 * range, Spot::degrees(40.0, 70.0)),
+            0 => Light::spot(PALETTE[hue], 2.0 * candela, 1.3 * range, Spot::degrees(10.0, 95.0)),
             _ => Light::point(PALETTE[hue], candela, range),
         };
         let node = file.scene.add_light(None, place, light)?;

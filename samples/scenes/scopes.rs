@@ -35,7 +35,7 @@ pub fn build() -> Result<SceneFile> {
         scene.set_name(booth, name)?;
         let mut add_ball = |x: f64| scene.add_object(Some(booth), Transform::at(x, 0.68, 0.0), ball.clone());
         let (_, middle, _) = (add_ball(-1.15)?, add_ball(0.0)?, add_ball(1.15)?);
-        let lamp = scene.add_light(Some(booth), Transform::at(0.0, 2.8, 1.8), Light::point(color, 26.0, 20.0))?;
+        let lamp = scene.add_light(Some(booth), Transform::at(0.0, 2.8, 1.8), Light::point(color, 12.0, 20.0))?;
         Ok((booth, middle, lamp))
     };
     let (left, _, amber) = add_booth("scope", -3.9, vec3(1.0, 0.45, 0.1))?;
@@ -53,6 +53,6 @@ pub fn build() -> Result<SceneFile> {
     scene.edit_light(magenta, |light| light.light_mask = HERO)?;
     scene.edit_object(hero, |object| object.light_mask |= HERO)?;
 
-    add_camera(&mut file, "front", dvec3(0.0, 3.4, 10.5), dvec3(0.0, 1.1, 0.0), 42.0)?;
+    add_camera(&mut file, "front", dvec3(0.0, 5.5, 12.0), dvec3(0.0, 1.0, 0.0), 33.0)?;
     Ok(file)
 }

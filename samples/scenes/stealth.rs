@@ -14,7 +14,9 @@ use super::{add_camera, object, patterns};
 pub fn build() -> Result<SceneFile> {
     let mut file = SceneFile::default();
     let scene = &mut file.scene;
-    scene.add_light(None, Transform::IDENTITY, Light::ambient(vec3(0.5, 0.6, 1.0), 0.07))?;
+    scene.add_light(None, Transform::IDENTITY, Light::ambient(vec3(0.5, 0.6, 1.0), 0.04))?;
+    let skyglow = Light { cast_shadows: false, ..Light::directional(vec3(0.5, 0.6, 1.0), 0.25) };
+    scene.add_light(None, Transform::IDENTITY.facing(vec3(-1.0, -0.6, -0.5)), skyglow)?;
 
     let masonry = patterns::masonry(scene)?;
     let wood = Material::physical(vec3(0.42, 0.25, 0.12), 0.0, 0.7);
@@ -27,10 +29,10 @@ pub fn build() -> Result<SceneFile> {
     let wall = |width: f32, height: f32| tiled(cuboid(vec3(width, height, 0.5)), Vec2::splat(0.6));
     let things = [
         ("yard", tiled(ground(40.0, 40.0), Vec2::splat(16.0)), masonry.clone(), Transform::IDENTITY),
-        ("house", wall(24.0, 5.0), masonry.clone(), Transform::at(0.0, 2.5, -6.25)),
+        ("house", wall(40.0, 5.0), masonry.clone(), Transform::at(0.0, 2.5, -6.25)),
         ("low_wall", wall(3.5, 1.3), masonry, turned(4.0, 0.65, -0.5, 0.2)),
         ("crates", crates, wood, turned(-2.2, 0.0, 0.8, 0.5)),
-        ("lamp_post", cuboid(vec3(0.12, 3.7, 0.12)), iron, Transform::at(-4.6, 1.85, -3.4)),
+        ("lamp_post", cuboid(vec3(0.1, 3.1, 0.1)), iron, Transform::at(-4.3, 1.55, -3.0)),
         ("thief", figure, Material::physical(vec3(0.6, 0.08, 0.06), 0.0, 0.6), Transform::at(-0.6, 0.0, 3.0)),
     ];
     for (name, shape, material, place) in things {
@@ -42,7 +44,7 @@ pub fn build() -> Result<SceneFile> {
     let (warm, cold, door) = (vec3(1.0, 0.62, 0.28), vec3(0.7, 0.85, 1.0), vec2(1.2, 2.2));
     let beam = Light::spot(cold, 260.0, 22.0, Spot::degrees(16.0, 28.0));
     let lamps = [
-        ("street_lamp", Light::point(warm, 55.0, 16.0), sphere(0.16, 16), Transform::at(-4.3, 3.7, -3.0)),
+        ("street_lamp", Light::point(warm, 55.0, 16.0), sphere(0.3, 16), Transform::at(-4.3, 3.4, -3.0)),
         ("searchlight", beam, sphere(0.2, 16), Transform::at(7.0, 4.4, -5.6).looking_at(dvec3(3.2, 0.0, 1.0))),
         (
             "doorway",
@@ -60,6 +62,6 @@ pub fn build() -> Result<SceneFile> {
         scene.set_object(node, glass)?;
     }
 
-    add_camera(&mut file, "yard", dvec3(3.0, 6.0, 11.0), dvec3(0.3, 0.8, -0.5), 45.0)?;
+    add_camera(&mut file, "yard", dvec3(5.0, 6.0, 10.5), dvec3(0.3, 0.6, -0.5), 45.0)?;
     Ok(file)
 }

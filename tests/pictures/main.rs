@@ -14,6 +14,7 @@ mod output;
 mod perspectives;
 mod reach;
 mod rect_lights;
+mod samples;
 mod sets;
 mod shadow_rules;
 #[path = "../support/mod.rs"]
