@@ -1,4 +1,4 @@
-//! Which light reaches what. Three booths stand side by side, every lamp is in range of all three, and none casts shadows.
+//! Which light reaches what. Every lamp is in range of all three booths, and none casts shadows.
 
 use anyhow::Result;
 use lucerna::glam::{Vec3, dvec3, vec3};

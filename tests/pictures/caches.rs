@@ -56,15 +56,17 @@ const EDITS: &[(&str, Edit)] = &[
     ("add a thing", |p, _, _| p.add_thing()),
     ("replace a mesh by a larger one", |p, thing, _| {
         let (part, segments) = (p.part(thing), p.random.u32(12..90));
-        Ok(if p.stage.mesh(part.mesh).is_some() {
-            p.stage.replace_mesh(part.mesh, torus(0.9, 0.3, segments))?
-        })
+        if p.stage.mesh(part.mesh).is_some() {
+            p.stage.replace_mesh(part.mesh, torus(0.9, 0.3, segments))?;
+        }
+        Ok(())
     }),
     ("remove a mesh", |p, thing, _| {
         let mesh = p.part(thing).mesh;
-        Ok(if p.stage.mesh(mesh).is_some() {
-            p.stage.remove_mesh(mesh).map(drop)?
-        })
+        if p.stage.mesh(mesh).is_some() {
+            p.stage.remove_mesh(mesh)?;
+        }
+        Ok(())
     }),
     ("cut holes in a material, or close them", |p, thing, _| {
         let id = p.part(thing).material;

@@ -49,7 +49,8 @@ fn shadows_hold_still_while_the_camera_moves_and_turns() -> Outcome {
         let moved = |pixels: f64| Transform { translation: start.translation + DVec3::X * pixels * pixel, ..start };
         let turned = start.rotated(Quat::from_rotation_y(-(pixel / 10.0) as f32));
         let last = SIDE as usize - 1;
-        let cases: [(_, _, &dyn Fn(usize, usize) -> [usize; 2]); 4] = [
+        type Source<'a> = &'a dyn Fn(usize, usize) -> [usize; 2];
+        let cases: [(_, _, Source); 4] = [
             ("moved a pixel", moved(1.0), &|x, y| [x + 1, y]),
             ("moved three pixels", moved(3.0), &|x, y| [x + 3, y]),
             ("turned a pixel", turned, &|x, y| [x + 1, y]),

@@ -100,7 +100,7 @@ pub fn patchwork(seed: u64, space: ColorSpace, range: std::ops::RangeInclusive<u
     texture([5, 3], space, |_, _| [0; 4].map(|_| random.u8(range.clone())))
 }
 
-/// A normal texture whose texels lean in different directions. It is not filtered, since a device may do that in 8 bits.
+/// A normal texture whose texels lean in different ways. It is unfiltered, since a device may filter in 8 bits.
 pub fn bumps(stage: &mut Stage) -> Outcome<Option<TextureRef>> {
     let mut random = Rng::with_seed(5);
     let normals = texture([4, 4], ColorSpace::Linear, |_, _| [random.u8(60..196), random.u8(60..196), 230, 255])?;

@@ -118,7 +118,7 @@ fn a_decal_with_other_triangles_shows_on_its_floor_but_not_through_a_box() -> Ou
 #[test]
 fn distance_and_pixel_size_hide_meshes_and_lights() -> Outcome {
     let mut gpu = Gpu::new()?;
-    // A box and a light whose bounding spheres have radius 2. At distance 12, each is 64 * 4 / (24 * tan 25°) = 22.9 pixels.
+    // A box and a light with bounding spheres of radius 2, which cover 64 * 4 / (24 * tan 25°) = 22.9 pixels from 12.
     let by_distance = DrawLimits { rendering_distance: 10.0, ..DrawLimits::NONE };
     let by_size = DrawLimits { min_pixel_size: 22.9, ..DrawLimits::NONE };
     for (limits, is_mesh) in [by_distance, by_size].into_iter().flat_map(|limits| [(limits, true), (limits, false)]) {

@@ -8,7 +8,7 @@ use lucerna::host::Image;
 
 use super::{Picture, Reference, encode_srgb};
 
-/// How near to an edge a pixel's centre may be and still go either way, in pixels. Vertices and texel weights are rounded.
+/// A pixel whose centre is this near to an edge may go either way: devices round vertices and texel weights.
 const SAMPLE_SLACK: f64 = 0.1;
 
 #[derive(Clone, Copy, PartialEq)]
