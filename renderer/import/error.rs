@@ -48,6 +48,10 @@ impl Fault {
         self
     }
 
+    pub fn with_remedy(self, remedy: &str) -> Self {
+        Self { cause: format!("{}; {remedy}", self.cause), ..self }
+    }
+
     pub fn in_file(mut self, path: &Path) -> ImportError {
         self.items.reverse();
         ImportError { path: path.into(), item: self.items.join(", "), cause: self.cause }

@@ -71,7 +71,7 @@ impl Files {
         self.read_file(&path, |_| Ok(()))
     }
 
-    fn read_file(&self, path: &Path, check_head: impl FnOnce(&[u8]) -> Result<()>) -> Result<Vec<u8>> {
+    pub fn read_file(&self, path: &Path, check_head: impl FnOnce(&[u8]) -> Result<()>) -> Result<Vec<u8>> {
         // Before it is opened, since opening a pipe waits for a writer.
         let metadata = path.metadata()?;
         ensure!(metadata.is_file(), "not a regular file");

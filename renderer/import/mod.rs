@@ -9,17 +9,23 @@ mod error;
 mod files;
 mod hierarchy;
 mod keys;
+mod lightmap;
 mod materials;
 mod meshes;
+mod names;
 mod node_keys;
 mod nodes;
 mod orbits;
+mod secondary;
 mod specular_glossiness;
 mod textures;
 
 use std::path::{Path, PathBuf};
 
 pub use error::ImportError;
+#[cfg(feature = "host")]
+pub(crate) use lightmap::LightmapHeader;
+pub use lightmap::load_lightmap;
 pub use orbits::Orbits;
 
 use crate::scene::{NodeId, Projection, Scene};
@@ -36,11 +42,13 @@ pub struct ImportOptions {
     pub max_bytes: u64,
     /// Called after each texture and mesh, from any thread, one call at a time. Default: none.
     pub progress: Option<Progress>,
+    /// False leaves out the lightmap that the scene names, which need not exist then. Default: true.
+    pub lightmap: bool,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { roots: Vec::new(), max_bytes: 8 << 30, progress: None }
+        Self { roots: Vec::new(), max_bytes: 8 << 30, progress: None, lightmap: true }
     }
 }
 
@@ -86,7 +94,10 @@ fn read(path: &Path, options: &ImportOptions) -> error::Result<SceneFile> {
     let buffers = buffers::Buffers::new(&document, &files, binary);
     let mut assets = assets::Assets::new(&buffers);
     // Nodes come first, so that their faults are found before the slow part, and only what they use is decoded.
-    let mut file = nodes::build(&buffers, &mut assets)?;
+    let (mut file, lightmap) = nodes::build(&buffers, &mut assets)?;
+    if let Some(uri) = lightmap.filter(|_| options.lightmap) {
+        lightmap::apply_named(&mut file.scene, &uri, &files)?;
+    }
     file.warnings = assets.decode(&mut file.scene, options.progress.as_ref())?;
     Ok(file)
 }

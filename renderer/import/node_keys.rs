@@ -8,12 +8,23 @@ use serde_json::Value;
 use super::document::{self, LightType};
 use super::error::{Result, ensure, refuse};
 use super::keys::{Key, Keys, boolean, color, expected, floats, integer, list, mask, nearest, number, numbers, text};
-use crate::scene::{Attenuation, ExclusionMask, Light, LightKind, Object, SceneDefaults, ShadowSettings, Spot};
+use super::secondary::SecondaryKeys;
+use crate::scene::{
+    Attenuation, ExclusionMask, Light, LightKind, Object, SceneDefaults, ShadowSettings, Spot, Texture,
+};
 
-pub(super) const SCENE_KEYS: &[Key<SceneDefaults>] = &[
-    ("visibility_flags", |to, value| mask(value).map(|value| to.visibility_flags = value)),
-    ("query_flags", |to, value| mask(value).map(|value| to.query_flags = value)),
-    ("shadow_far_distance", |to, value| number(value).map(|value| to.shadow_far_distance = value)),
+/// All that a glTF scene's keys say.
+#[derive(Default)]
+pub(super) struct SceneSettings {
+    pub defaults: SceneDefaults,
+    pub lightmap: Option<String>,
+}
+
+pub(super) const SCENE_KEYS: &[Key<SceneSettings>] = &[
+    ("visibility_flags", |to, value| mask(value).map(|value| to.defaults.visibility_flags = value)),
+    ("query_flags", |to, value| mask(value).map(|value| to.defaults.query_flags = value)),
+    ("shadow_far_distance", |to, value| number(value).map(|value| to.defaults.shadow_far_distance = value)),
+    ("lightmap", |to, value| name(value).map(|value| to.lightmap = Some(value))),
 ];
 
 const ANY_NODE: &[Key<NodeSettings>] = &[
@@ -36,6 +47,12 @@ const MESH: &[Key<NodeSettings>] = &[
     ("receive_shadows", |to, value| boolean(value).map(|value| to.object.receive_shadows = value)),
     ("static", |to, value| boolean(value).map(|value| to.object.is_static = value)),
     ("queue", |to, value| integer(value, Object::LAST_QUEUE).map(|value| to.object.queue = value)),
+    ("mirror", |to, value| boolean(value).map(|value| to.secondary.mirror = value)),
+    ("refraction", |to, value| boolean(value).map(|value| to.secondary.refraction = value)),
+    ("portal", |to, value| name(value).map(|value| to.secondary.portal = Some(value))),
+    ("widget", |to, value| name(value).map(|value| to.secondary.widget = Some(value))),
+    ("widget_size", |to, value| pixel_size(value).map(|value| to.secondary.widget_size = Some(value))),
+    ("tint", |to, value| color(value).map(|value| to.secondary.tint = Some(value))),
 ];
 
 const LIGHT: &[Key<NodeSettings>] = &[
@@ -73,6 +90,7 @@ pub(super) struct NodeSettings {
     pub exclusion_scope: Vec<String>,
     pub parameters: Vec<Vec4>,
     pub shadow: Option<ShadowSettings>,
+    pub secondary: SecondaryKeys,
     has_mesh: bool,
     has_light: bool,
     /// Also holds the keys that meshes and lights share.
@@ -94,6 +112,7 @@ impl NodeSettings {
             exclusion_scope: Vec::new(),
             parameters: Vec::new(),
             shadow: None,
+            secondary: SecondaryKeys::default(),
             has_mesh: node.mesh.is_some(),
             has_light: punctual.is_some(),
             object: Object::from_parts([]),
@@ -195,8 +214,17 @@ fn perspectives(value: &Value) -> Result<ExclusionMask> {
     Ok(masks.into_iter().fold(ExclusionMask::NONE, |all, mask| all | mask))
 }
 
+fn name(value: &Value) -> Result<String> {
+    text(value).map(String::from)
+}
+
 fn names(value: &Value) -> Result<Vec<String>> {
-    list(value, |entry| text(entry).map(String::from))
+    list(value, name)
+}
+
+fn pixel_size(value: &Value) -> Result<[u32; 2]> {
+    let sides = list(value, |side| integer(side, Texture::MAX_SIDE))?;
+    sides.try_into().map_err(|_| expected("[width, height]", value))
 }
 
 fn parameter(value: &Value) -> Result<Vec4> {

@@ -8,18 +8,21 @@ use super::accessors::Accessor;
 use super::assets::Assets;
 use super::buffers::Buffers;
 use super::document::{self, Document, Extras, InstanceAttributes, Whole};
-use super::error::{Item, Result, ensure, quote, refuse, within};
+use super::error::{Item, Result, ensure, refuse, within};
 use super::hierarchy::Hierarchy;
-use super::keys::{Keys, nearest};
-use super::node_keys::{NodeSettings, SCENE_KEYS};
+use super::keys::Keys;
+use super::names::Names;
+use super::node_keys::{NodeSettings, SCENE_KEYS, SceneSettings};
+use super::secondary::SecondaryKeys;
 use super::{FileCamera, SceneFile};
-use crate::scene::{ExclusionMask, Listing, NodeId, Object, Part, Projection, SceneDefaults, Transform};
+use crate::scene::{ExclusionMask, Listing, NodeId, Object, Part, Projection, Transform};
 
 /// Both are products of two counts in the file, so a small file could ask for any number.
 const MAX_PARTS: u64 = 1 << 24;
 const MAX_LISTINGS: usize = 1 << 22;
 
-pub(super) fn build<'a>(buffers: &'a Buffers<'a>, assets: &mut Assets<'a>) -> Result<SceneFile> {
+/// Also gives the lightmap that the scene names.
+pub(super) fn build<'a>(buffers: &'a Buffers<'a>, assets: &mut Assets<'a>) -> Result<(SceneFile, Option<String>)> {
     puffin::profile_function!();
     let document = buffers.document;
     let hierarchy = Hierarchy::new(document)?;
@@ -36,24 +39,29 @@ pub(super) fn build<'a>(buffers: &'a Buffers<'a>, assets: &mut Assets<'a>) -> Re
         light_keys: shared_keys("light", document.extensions.punctual.lights.iter().map(|light| light.extras))?,
         cameras: Vec::new(),
         listings: Vec::new(),
+        secondary: Vec::new(),
     };
-    if let Some((item, scene)) = hierarchy.scene {
-        within(item, || builder.set_defaults(scene.extras))?;
-    }
+    let scene_keys = hierarchy.scene.map(|(item, scene)| within(item, || builder.apply_scene_keys(scene.extras)));
+    let lightmap = scene_keys.transpose()?.flatten();
     for index in members.iter().map(|node| node.get()) {
         let mesh = document.nodes[index].mesh;
         let parts = mesh.map(|mesh| assets.parts(&mut builder.file.scene, mesh)).transpose()?;
         within(document.node_item(index), || builder.add(index, parts.as_deref().unwrap_or_default()))?;
     }
     // Listing and attaching a node cost its subtree, so both happen while it has none.
-    builder.list_scopes()?;
+    if !(builder.listings.is_empty() && builder.secondary.is_empty()) {
+        let names = Names::new(document, &builder.ids);
+        builder.list_scopes(&names)?;
+        builder.link_secondary_views(&names)?;
+    }
     for node in &hierarchy.order {
         if let Some(parent) = hierarchy.parents[node.get()] {
             within(document.node_item(node.get()), || builder.attach(*node, parent))?;
         }
     }
     builder.cameras.sort_by_key(|(index, _)| index.0);
-    Ok(SceneFile { cameras: builder.cameras.into_iter().map(|(_, camera)| camera).collect(), ..builder.file })
+    let cameras = builder.cameras.into_iter().map(|(_, camera)| camera).collect();
+    Ok((SceneFile { cameras, ..builder.file }, lightmap))
 }
 
 struct Builder<'a> {
@@ -66,13 +74,17 @@ struct Builder<'a> {
     cameras: Vec<(Whole, FileCamera)>,
     /// A light's index and handle, a name on one of its lists, and that list.
     listings: Vec<(usize, NodeId, String, Listing)>,
+    /// The index and handle of each node that shows another view.
+    secondary: Vec<(usize, NodeId, SecondaryKeys)>,
 }
 
 impl Builder<'_> {
-    fn set_defaults(&mut self, extras: Extras) -> Result<()> {
-        let mut defaults = SceneDefaults::default();
-        Keys::read(extras)?.apply(SCENE_KEYS, &mut defaults)?;
-        Ok(self.file.scene.set_defaults(defaults)?)
+    /// Gives the lightmap's URI.
+    fn apply_scene_keys(&mut self, extras: Extras) -> Result<Option<String>> {
+        let mut settings = SceneSettings::default();
+        Keys::read(extras)?.apply(SCENE_KEYS, &mut settings)?;
+        self.file.scene.set_defaults(settings.defaults)?;
+        Ok(settings.lightmap)
     }
 
     fn add(&mut self, index: usize, parts: &[Part]) -> Result<()> {
@@ -106,6 +118,9 @@ impl Builder<'_> {
                 }
                 None => scene.set_object(id, object)?,
             }
+        }
+        if settings.secondary.count() > 0 {
+            self.secondary.push((index, id, settings.secondary.clone()));
         }
         self.add_light(index, id, settings)
     }
@@ -142,31 +157,36 @@ impl Builder<'_> {
         check_listings(self.listings.len())
     }
 
-    fn list_scopes(&mut self) -> Result<()> {
-        if self.listings.is_empty() {
-            return Ok(());
-        }
-        let names = self.document.nodes.iter().zip(&self.ids).filter_map(|(node, id)| node.name.as_deref().zip(*id));
-        let mut named: HashMap<&str, Vec<NodeId>> = HashMap::new();
-        names.clone().for_each(|(name, id)| named.entry(name).or_default().push(id));
+    fn list_scopes(&mut self, names: &Names) -> Result<()> {
         let mut total = 0;
         for (index, _, name, listing) in &self.listings {
             let key = if *listing == Listing::Scope { "key \"scope\"" } else { "key \"exclusion_scope\"" };
             let count = || {
-                let Some(nodes) = named.get(name.as_str()) else {
-                    let hint = nearest(name, names.clone().map(|(name, _)| name));
-                    let hint = hint.map(|name| format!("; the nearest name is {}", quote(name))).unwrap_or_default();
-                    refuse!("no node of the scene is named {}{hint}", quote(name))
-                };
-                total += nodes.len();
+                total += names.all(name)?.len();
                 check_listings(total)
             };
             within(self.document.node_item(*index), || within(key, count))?;
         }
         for (_, light, name, listing) in &self.listings {
-            for &node in &named[name.as_str()] {
+            for &(_, node) in names.all(name)? {
                 self.file.scene.set_listing(*light, node, Some(*listing))?;
             }
+        }
+        Ok(())
+    }
+
+    /// Runs before nodes are attached, when all that is under a node is its instances.
+    fn link_secondary_views(&mut self, names: &Names) -> Result<()> {
+        let (document, scene) = (self.document, &mut self.file.scene);
+        for (index, id, keys) in &self.secondary {
+            within(document.node_item(*index), || {
+                let camera_of = |holder: usize| document.nodes[holder].camera.map(|it| projection(document, it));
+                let view = keys.resolve(names, |holder| camera_of(holder).transpose())?;
+                for node in Vec::from_iter(scene.subtree(*id).filter(|&node| scene.object(node).is_some())) {
+                    scene.edit_object(node, |object| object.secondary = Some(Box::new(view)))?;
+                }
+                Ok(())
+            })?;
         }
         Ok(())
     }
@@ -250,6 +270,11 @@ fn instances(buffers: &Buffers, attributes: &InstanceAttributes) -> Result<Vec<T
 }
 
 fn file_camera(document: &Document, index: Whole, holder: &document::Node, node: NodeId) -> Result<FileCamera> {
+    let name = index.of(&document.cameras, "camera")?.name.as_deref().or(holder.name.as_deref());
+    Ok(FileCamera { node, projection: projection(document, index)?, name: name.map(String::from) })
+}
+
+fn projection(document: &Document, index: Whole) -> Result<Projection> {
     let camera = index.of(&document.cameras, "camera")?;
     within(Item("camera", index.get(), camera.name.as_deref()), || {
         let projection = match (&camera.perspective, &camera.orthographic) {
@@ -264,6 +289,6 @@ fn file_camera(document: &Document, index: Whole, holder: &document::Node, node:
             (None, None) => refuse!("it is neither perspective nor orthographic"),
         };
         projection.check()?;
-        Ok(FileCamera { node, projection, name: camera.name.as_deref().or(holder.name.as_deref()).map(String::from) })
+        Ok(projection)
     })
 }

@@ -93,7 +93,7 @@ impl<'a> Encoded<'a> {
                 refuse!("not a PNG, JPEG or WebP image")
             };
             let encoded = Self { item, bytes, format };
-            let (width, height) = encoded.reader().into_dimensions()?;
+            let (width, height) = image_reader(&encoded.bytes, format).into_dimensions()?;
             let (pixels, most) = (u64::from(width) * u64::from(height), Texture::MAX_SIDE);
             ensure!(width.max(height) <= most, "its size of {width}x{height} is past the limit of {most} a side");
             if format == ImageFormat::Jpeg {
@@ -105,18 +105,18 @@ impl<'a> Encoded<'a> {
         })
     }
 
-    fn reader(&self) -> ImageReader<Cursor<&[u8]>> {
-        let mut reader = ImageReader::with_format(Cursor::new(&*self.bytes), self.format);
-        let mut limits = image::Limits::default();
-        // The largest image that passes `read`, at 16 bits a channel, and room to work.
-        limits.max_alloc = Some(9 * u64::from(Texture::MAX_SIDE).pow(2));
-        reader.limits(limits);
-        reader
-    }
-
     fn decode(self) -> Result<RgbaImage> {
-        within(self.item, || Ok(self.reader().decode()?.into_rgba8()))
+        within(self.item, || Ok(image_reader(&self.bytes, self.format).decode()?.into_rgba8()))
     }
+}
+
+pub(super) fn image_reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[u8]>> {
+    let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut limits = image::Limits::default();
+    // The largest image that is taken, at 16 bits a channel, and room to work.
+    limits.max_alloc = Some(9 * u64::from(Texture::MAX_SIDE).pow(2));
+    reader.limits(limits);
+    reader
 }
 
 /// The JPEG decoder makes up whatever pixels a file lacks, and reports nothing.

@@ -6,7 +6,7 @@ use glam::{DVec2, Vec3};
 use half::f16;
 
 use super::error::require;
-use super::{NodeId, Scene, SceneError, Texture};
+use super::{ExclusionMask, LightKind, NodeId, Scene, SceneError, Texture};
 
 /// The diffuse light of one directional light and of the ambient lights, on white terrain seen from above.
 #[derive(Clone)]
@@ -20,11 +20,7 @@ pub struct Lightmap {
 impl Lightmap {
     /// Takes radiance row by row, with +X to the right and +Z down. It is kept at 8 bytes a texel.
     pub fn new(size: [u32; 2], radiance: &[Vec3]) -> Result<Self, SceneError> {
-        require(
-            size.iter().all(|side| (1..=Texture::MAX_SIDE).contains(side)),
-            "a lightmap's side",
-            "from 1 to 16384",
-        )?;
+        Self::check_size(size)?;
         require(
             radiance.len() == size[0] as usize * size[1] as usize,
             "a lightmap's data",
@@ -35,6 +31,22 @@ impl Lightmap {
         let texels =
             radiance.iter().map(|value| (value.max(Vec3::ZERO) / scale).extend(1.0).to_array().map(f16::from_f32));
         Ok(Self { size, texels: texels.collect(), scale })
+    }
+
+    /// Width and height, in texels.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// The radiance of each texel as it is kept, in the order of [`new`](Self::new).
+    pub fn radiance(&self) -> impl ExactSizeIterator<Item = Vec3> {
+        self.texels.iter().map(|texel| Vec3::from_slice(&texel.map(f16::to_f32)) * self.scale)
+    }
+
+    /// Refuses a size that is larger than a device's images can be.
+    pub fn check_size(size: [u32; 2]) -> Result<(), SceneError> {
+        let fits = size.iter().all(|side| (1..=Texture::MAX_SIDE).contains(side));
+        require(fits, "each side of a lightmap that is applied", "from 1 to 16384")
     }
 }
 
@@ -58,7 +70,7 @@ impl Scene {
     /// Applies a lightmap to the terrain, or takes it off.
     pub fn set_lightmap(&mut self, lightmap: Option<AppliedLightmap>) -> Result<(), SceneError> {
         if let Some(AppliedLightmap { light, min, max, .. }) = lightmap {
-            let is_sun = self.require_light(light)?.kind == super::LightKind::Directional;
+            let is_sun = self.require_light(light)?.kind == LightKind::Directional;
             require(is_sun, "a lightmap's light", "directional")?;
             require((max - min).is_finite() && min.cmplt(max).all(), "a lightmap's area", "finite and not empty")?;
         }
@@ -69,5 +81,19 @@ impl Scene {
     /// The lightmap on the terrain, if there is one.
     pub fn lightmap(&self) -> Option<&AppliedLightmap> {
         self.lightmap.as_ref()
+    }
+
+    /// The directional lights that shine in bakes. The first is a lightmap's default. Costs a walk over all nodes.
+    pub fn bakeable_lights(&self) -> impl Iterator<Item = NodeId> {
+        self.directional_lights().filter(|&node| self.shines_in_bakes(node))
+    }
+
+    pub(crate) fn directional_lights(&self) -> impl Iterator<Item = NodeId> {
+        self.lights().filter(|(_, light)| light.kind == LightKind::Directional).map(|(node, _)| node)
+    }
+
+    pub(crate) fn shines_in_bakes(&self, light: NodeId) -> bool {
+        self.is_shown(light)
+            && self.inherited_exclusion(light).is_ok_and(|mask| !mask.intersects(ExclusionMask::ILLUMINANCE_SPACE))
     }
 }

@@ -45,6 +45,7 @@ fn mesh_keys_read_the_same_as_people_and_blender_write_them() {
             queue: 25,
             priority: 7,
             limits: LIMITS,
+            secondary: None,
         };
         assert_eq!(file.scene.object(node), Some(&expected));
         assert_eq!(file.scene.visible(node), Ok(false));

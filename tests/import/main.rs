@@ -11,3 +11,4 @@ mod nodes;
 #[cfg(feature = "host")]
 mod pictures;
 mod real_files;
+mod secondary;

@@ -1,0 +1,128 @@
+//! Reads the lightmaps that a bake wrote.
+
+use std::io::Cursor;
+use std::path::Path;
+use std::sync::Arc;
+
+use exr::meta::attribute::{AttributeValue, Text};
+use exr::prelude::{ReadChannels, ReadLayers};
+use glam::{DVec2, Vec3};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::error::{Fault, ImportError, Result, ensure, quote, refuse, within};
+use super::files::Files;
+use super::{ImportOptions, textures};
+use crate::scene::{AppliedLightmap, Lightmap, Scene};
+
+/// Raised only when older versions would misread a file. Files of every earlier version must keep opening.
+const VERSION: u64 = 1;
+/// A texel as the decoder gives it, as f32, and as it is kept.
+const BYTES_A_TEXEL: u64 = 8 + 12 + 8;
+
+/// What a lightmap file records beside its texels, as JSON in a PNG's text chunk or an EXR's attribute.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LightmapHeader {
+    version: u64,
+    /// The world X and Z of the top left corner, and of the bottom right one.
+    min: [f64; 2],
+    max: [f64; 2],
+    /// The radiance of a sample of 1, which in a PNG is the largest.
+    scale: f32,
+    light: Option<String>,
+}
+
+impl LightmapHeader {
+    /// The name of the chunk or the attribute.
+    pub const KEY: &str = "lucerna.lightmap";
+
+    #[cfg(feature = "host")]
+    pub fn text([min, max]: [DVec2; 2], scale: f32, light: Option<String>) -> String {
+        serde_json::json!(Self { version: VERSION, min: min.into(), max: max.into(), scale, light }).to_string()
+    }
+
+    /// Parses the record, once the size is known to fit.
+    fn read(text: Option<&[u8]>, size: [u32; 2], files: &Files) -> Result<Self> {
+        let Some(text) = text else {
+            refuse!("it has no \"{}\" record, which image editors can drop; make it with `lucerna bake`", Self::KEY)
+        };
+        Lightmap::check_size(size)?;
+        files.reserve(u64::from(size[0] * size[1]) * BYTES_A_TEXEL)?;
+        within(Self::KEY, || {
+            let record: Value = serde_json::from_slice(text)?;
+            let version = record["version"].as_u64().unwrap_or(VERSION);
+            ensure!(version <= VERSION, "its format is version {version}, and this program reads up to {VERSION}");
+            let header: Self = serde_json::from_value(record)?;
+            ensure!(header.scale > 0.0, "its scale must be more than 0");
+            Ok(header)
+        })
+    }
+}
+
+/// Reads a PNG or EXR lightmap, and applies it to the terrain of `scene`, over the area that the file records.
+///
+/// It stands for the directional light with the name that it records, or else for the first. After an error the scene is
+/// as it was.
+pub fn load_lightmap(scene: &mut Scene, path: &Path, options: &ImportOptions) -> std::result::Result<(), ImportError> {
+    let mut load = || {
+        let files = Files::beside(path, options)?;
+        apply(scene, &files.read_file(path, |_| Ok(()))?, &files)
+    };
+    load().map_err(|fault| fault.in_file(path))
+}
+
+/// Applies the lightmap that a scene file names.
+pub(super) fn apply_named(scene: &mut Scene, uri: &str, files: &Files) -> Result<()> {
+    within(format_args!("lightmap {}", quote(uri)), || {
+        let bytes = files.read_uri(uri).map_err(|fault| fault.with_remedy("`lucerna bake` makes a lightmap"))?;
+        apply(scene, &bytes, files)
+    })
+}
+
+fn apply(scene: &mut Scene, bytes: &[u8], files: &Files) -> Result<()> {
+    puffin::profile_function!();
+    let (header, size, mut radiance) = match bytes {
+        [0x89, b'P', b'N', b'G', ..] => read_png(bytes, files)?,
+        [0x76, 0x2F, 0x31, 0x01, ..] => read_exr(bytes, files)?,
+        _ => refuse!("not a PNG or EXR image"),
+    };
+    radiance.iter_mut().for_each(|value| *value *= header.scale);
+    let is_named = |&sun: &_| scene.name(sun) == header.light.as_deref();
+    // A light that has been hidden since still is the one that was baked.
+    let light = scene.bakeable_lights().chain(scene.directional_lights()).find(is_named);
+    let light = light.or_else(|| scene.bakeable_lights().chain(scene.directional_lights()).next());
+    let light = light.ok_or_else(|| Fault::new("the scene has no directional light for it to stand for"))?;
+    let map = Arc::new(Lightmap::new(size, bytemuck::cast_slice::<f32, Vec3>(&radiance))?);
+    let [min, max] = [header.min, header.max].map(DVec2::from);
+    Ok(scene.set_lightmap(Some(AppliedLightmap { map, light, min, max }))?)
+}
+
+type Decoded = (LightmapHeader, [u32; 2], Vec<f32>);
+
+fn read_png(bytes: &[u8], files: &Files) -> Result<Decoded> {
+    let reader = png::Decoder::new(Cursor::new(bytes)).read_info()?;
+    let info = reader.info();
+    let chunk = info.utf8_text.iter().find(|chunk| chunk.keyword == LightmapHeader::KEY);
+    let (text, size) = (chunk.map(|chunk| chunk.get_text()).transpose()?, [info.width, info.height]);
+    let header = LightmapHeader::read(text.as_deref().map(str::as_bytes), size, files)?;
+    Ok((header, size, textures::image_reader(bytes, image::ImageFormat::Png).decode()?.into_rgb32f().into_raw()))
+}
+
+fn read_exr(bytes: &[u8], files: &Files) -> Result<Decoded> {
+    let meta = exr::meta::MetaData::read_from_buffered(bytes, false)?;
+    let [layer] = &meta.headers[..] else { refuse!("it must have one layer") };
+    let text = match layer.own_attributes.other.get(&Text::from(LightmapHeader::KEY)) {
+        Some(AttributeValue::Text(text)) => Some(text.bytes()),
+        _ => None,
+    };
+    let (width, height) = layer.layer_size.into();
+    let size = [u32::try_from(width)?, u32::try_from(height)?];
+    let header = LightmapHeader::read(text, size, files)?;
+    let channels = exr::prelude::read().no_deep_data().largest_resolution_level().rgb_channels(
+        |_, _| vec![[0.0; 3]; width * height],
+        move |texels: &mut Vec<[f32; 3]>, at, texel: (f32, f32, f32)| texels[at.y() * width + at.x()] = texel.into(),
+    );
+    // Pedantic, or the rows that a cut file lacks would be black.
+    let image = channels.first_valid_layer().all_attributes().pedantic().from_buffered(Cursor::new(bytes))?;
+    Ok((header, size, image.layer_data.channel_data.pixels.into_flattened()))
+}
