@@ -56,7 +56,7 @@ pub struct BenchArgs {
 
 pub fn run(args: &BenchArgs, session: &Session, started: Instant, out: &mut impl Write) -> Result<()> {
     let picture = args.out.as_ref().map(PictureFile::new).transpose()?;
-    let mut file = args.scene.open()?;
+    let mut file = args.scene.open(session)?;
     let (motion, mut view) = Motion::new(args, &mut file)?;
     let mut headless = session.headless(args.renderer.settings())?;
 

@@ -63,7 +63,7 @@ impl Meter {
         let small = &mut self.0;
         let step = view.size[0].max(view.size[1]).div_ceil(METER_SIDE).max(1);
         small.size = view.size.map(|side| side.div_ceil(step));
-        (small.camera, small.perspective) = (view.camera, view.perspective);
+        (small.camera, small.perspective, small.bake) = (view.camera, view.perspective, view.bake);
         let radiance = headless.radiance(scene, small)?;
         Ok(exposure_for(radiance.pixels.iter().map(|pixel| pixel.max_element()).filter(|&value| value > 0.0).collect()))
     }

@@ -1,5 +1,6 @@
 //! The `lucerna` program.
 
+mod bake;
 #[path = "../profiling/bench.rs"]
 mod bench;
 #[path = "../profiling/capture.rs"]
@@ -35,6 +36,7 @@ Examples:
   lucerna render level.glb --out level.exr        a glTF file's plain radiance
   lucerna bench level.glb --frames 100 --json     frame times, for a script
   lucerna probe stealth --at -2,0.1,1             how much light falls on a point
+  lucerna bake level.glb --lightmap light.png     the terrain's sunlight and static shadows
 
 Exit status: 0 success, 1 failure, 2 bad usage.";
 
@@ -67,6 +69,8 @@ enum Command {
         #[command(flatten)]
         probe: probe::ProbeArgs,
     },
+    /// Bake the terrain's lightmap or a minimap
+    Bake(bake::BakeArgs),
     /// List the Vulkan devices, and what any of them lacks
     Devices,
 }
@@ -99,7 +103,8 @@ fn run(cli: Cli, started: Instant) -> Result<()> {
         Command::Render(args) => render::run(&args, &session)?,
         Command::View(args) => view::run(&args, &session)?,
         Command::Bench(args) => bench::run(&args, &session, started, &mut text)?,
-        Command::Probe { scene, probe } => probe::run(&scene.open()?, &probe, &mut text)?,
+        Command::Probe { scene, probe } => probe::run(&scene.open_unbaked()?, &probe, &mut text)?,
+        Command::Bake(args) => bake::run(&args, &session)?,
         Command::Devices => devices::run(&session, &mut text)?,
     }
     session.finish()?;

@@ -9,6 +9,7 @@ use lucerna::import::{self, FileCamera, ImportOptions, SceneFile};
 use lucerna::scene::{Aabb, Camera, Perspective, Projection, Scene, Transform};
 
 use crate::scenes;
+use crate::session::{self, Session};
 
 /// The longest side that every desktop device takes.
 const MAX_SIDE: u32 = 16_384;
@@ -31,7 +32,22 @@ pub struct SceneArgs {
 }
 
 impl SceneArgs {
-    pub fn open(&self) -> Result<SceneFile> {
+    /// The scene as it is shown, with its lightmap.
+    pub fn open(&self, session: &Session) -> Result<SceneFile> {
+        let mut file = self.read(true)?;
+        if let Some(bake) = self.scene.to_str().and_then(scenes::bake_step) {
+            file.orbits.pose(&mut file.scene, 0)?;
+            bake(&mut file.scene, &mut session.headless(session::default_settings())?)?;
+        }
+        Ok(file)
+    }
+
+    /// Needs no device, and no lightmap that the file names.
+    pub fn open_unbaked(&self) -> Result<SceneFile> {
+        self.read(false)
+    }
+
+    fn read(&self, lightmap: bool) -> Result<SceneFile> {
         puffin::profile_function!();
         let (path, lights) = (&self.scene, self.lights.map(|lights| lights as usize));
         if let Some(built) = path.to_str().and_then(|name| scenes::build(name, lights)) {
@@ -48,8 +64,12 @@ impl SceneArgs {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
         };
-        let options =
-            ImportOptions { roots: self.roots.clone(), progress: Some(Box::new(progress)), ..Default::default() };
+        let options = ImportOptions {
+            roots: self.roots.clone(),
+            progress: Some(Box::new(progress)),
+            lightmap,
+            ..Default::default()
+        };
         Ok(import::load(path, &options)?)
     }
 }
@@ -65,8 +85,15 @@ pub struct PosedSceneArgs {
 }
 
 impl PosedSceneArgs {
-    pub fn open(&self) -> Result<SceneFile> {
-        let mut file = self.scene.open()?;
+    pub fn open(&self, session: &Session) -> Result<SceneFile> {
+        self.posed(self.scene.open(session)?)
+    }
+
+    pub fn open_unbaked(&self) -> Result<SceneFile> {
+        self.posed(self.scene.open_unbaked()?)
+    }
+
+    fn posed(&self, mut file: SceneFile) -> Result<SceneFile> {
         file.orbits.pose(&mut file.scene, self.frame)?;
         Ok(file)
     }
@@ -116,14 +143,17 @@ impl CameraArgs {
     }
 }
 
-pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
+pub fn parse_sides(text: &str, longest: u32) -> Result<[u32; 2], String> {
     let sides =
         text.split_once(['x', 'X']).and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
     let size: [u32; 2] = sides.ok_or("expected a width and a height, such as 1280x720")?;
-    if size.iter().any(|side| !(1..=MAX_SIDE).contains(side)) || size[0] * size[1] > MAX_PIXELS {
-        return Err(format!("each side must be from 1 to {MAX_SIDE}, and the area at most that of 8192x8192"));
-    }
-    Ok(size)
+    let fits = size.iter().all(|side| (1..=longest).contains(side));
+    fits.then_some(size).ok_or_else(|| format!("each side must be from 1 to {longest}"))
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    let size = parse_sides(text, MAX_SIDE)?;
+    (size[0] * size[1] <= MAX_PIXELS).then_some(size).ok_or("the area must be at most that of 8192x8192".into())
 }
 
 /// The bounds of what is shown, or a unit box where that has no size.

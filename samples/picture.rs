@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use exr::prelude::{SpecificChannels, WritableImage};
 use image::ImageEncoder;
+use indicatif::ProgressBar;
 use lucerna::View;
 use lucerna::glam::{Vec2, Vec3};
-use lucerna::host::{Headless, Image};
+use lucerna::host::{Headless, HostError, Image};
 use lucerna::scene::Scene;
 
 use crate::exposure::LookArgs;
@@ -26,7 +27,7 @@ pub enum Format {
 }
 
 /// A picture's path on the command line.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct PicturePath(PathBuf, Format);
 
 /// Takes the names that end in `.png` or `.exr`, in any case.
@@ -41,7 +42,7 @@ pub fn path_parser() -> impl clap::builder::TypedValueParser<Value = PicturePath
 }
 
 pub struct PictureFile {
-    file: OutputFile,
+    pub file: OutputFile,
     pub format: Format,
 }
 
@@ -65,21 +66,8 @@ impl PictureFile {
             session.end_frame(headless.renderer().report());
             return self.write(&radiance);
         }
-        if let Some(mut meter) = look.apply(scene, view)? {
-            view.exposure = meter.read(headless, scene, view)?.unwrap_or(1.0);
-            session.end_frame(headless.renderer().report());
-        }
-        // Samples are averaged after tone mapping, or one bright sample would fill its pixel.
-        let mut mean = Image { size: view.size, pixels: vec![Vec3::ZERO; (view.size[0] * view.size[1]) as usize] };
-        let progress = indicatif::ProgressBar::new(SAMPLES.len() as u64);
-        for [x, y] in progress.wrap_iter(SAMPLES.into_iter()) {
-            view.jitter = Vec2::new(x.into(), y.into()) / 16.0;
-            for (sum, color) in mean.pixels.iter_mut().zip(headless.colors(scene, view)?.pixels) {
-                *sum += color.min(Vec3::ONE) / SAMPLES.len() as f32;
-            }
-            session.end_frame(headless.renderer().report());
-        }
-        self.write(&mean)
+        expose(session, headless, scene, view, look)?;
+        self.write(&anti_aliased(session, headless, scene, view, &ProgressBar::new(SAMPLES.len() as u64))?)
     }
 
     /// Writes linear values: as they are to an EXR, and from 0 to 1 in sRGB to a PNG.
@@ -88,7 +76,7 @@ impl PictureFile {
         let [width, height] = image.size;
         self.file.write(|out| match self.format {
             Format::Png => {
-                let bytes: Vec<u8> = image.pixels.iter().flat_map(|pixel| pixel.to_array().map(srgb)).collect();
+                let bytes = srgb_bytes(&image.pixels);
                 let encoder = image::codecs::png::PngEncoder::new(out);
                 Ok(encoder.write_image(&bytes, width, height, image::ExtendedColorType::Rgb8)?)
             }
@@ -105,6 +93,45 @@ impl PictureFile {
             }
         })
     }
+}
+
+/// Readies the scene and the view for people, and sets the view's exposure.
+pub fn expose(
+    session: &Session,
+    headless: &mut Headless,
+    scene: &mut Scene,
+    view: &mut View,
+    look: &LookArgs,
+) -> Result<()> {
+    if let Some(mut meter) = look.apply(scene, view)? {
+        view.exposure = meter.read(headless, scene, view)?.unwrap_or(1.0);
+        session.end_frame(headless.renderer().report());
+    }
+    Ok(())
+}
+
+/// The mean of several samples of each pixel, taken after tone mapping, or one bright sample would fill its pixel.
+pub fn anti_aliased(
+    session: &Session,
+    headless: &mut Headless,
+    scene: &Scene,
+    view: &mut View,
+    progress: &ProgressBar,
+) -> Result<Image<Vec3>, HostError> {
+    let mut mean = Image { size: view.size, pixels: vec![Vec3::ZERO; (view.size[0] * view.size[1]) as usize] };
+    for [x, y] in progress.wrap_iter(SAMPLES.into_iter()) {
+        view.jitter = Vec2::new(x.into(), y.into()) / 16.0;
+        for (sum, color) in mean.pixels.iter_mut().zip(headless.colors(scene, view)?.pixels) {
+            *sum += color.min(Vec3::ONE) / SAMPLES.len() as f32;
+        }
+        session.end_frame(headless.renderer().report());
+    }
+    Ok(mean)
+}
+
+/// Three bytes for each linear colour from 0 to 1.
+pub fn srgb_bytes(colors: &[Vec3]) -> Vec<u8> {
+    colors.iter().flat_map(|color| color.to_array().map(srgb)).collect()
 }
 
 fn srgb(linear: f32) -> u8 {

@@ -27,7 +27,7 @@ pub fn run(args: &RenderArgs, session: &Session) -> Result<()> {
     if out.format == Format::Exr && args.look != LookArgs::default() {
         log::warn!("an EXR holds plain radiance, so --exposure, --show-lights and --show-bounds do nothing");
     }
-    let mut file = args.scene.open()?;
+    let mut file = args.scene.open(session)?;
     let mut view = args.camera.view(&file)?;
     let mut headless = session.headless(args.renderer.settings())?;
     out.render(session, &mut headless, &mut file.scene, &mut view, &args.look)

@@ -66,6 +66,10 @@ pub struct RendererArgs {
 
 impl RendererArgs {
     pub fn settings(&self) -> RendererSettings {
-        RendererSettings { shadow_cache: !self.no_shadow_cache, upload_budget: UPLOAD_BUDGET, ..Default::default() }
+        RendererSettings { shadow_cache: !self.no_shadow_cache, ..default_settings() }
     }
+}
+
+pub fn default_settings() -> RendererSettings {
+    RendererSettings { upload_budget: UPLOAD_BUDGET, ..Default::default() }
 }

@@ -48,7 +48,7 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
         log::debug!("{error}");
         anyhow!("no display can be opened; with none, `lucerna render --out picture.png` draws the same scene")
     })?;
-    let mut file = args.scene.open()?;
+    let mut file = args.scene.open(session)?;
     file.orbits.pose(&mut file.scene, 0)?;
     let mut view = args.camera.view(&file)?;
     let mut viewer = Viewer {

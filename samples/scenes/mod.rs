@@ -5,9 +5,11 @@ mod patterns;
 mod scopes;
 mod shapes;
 mod stealth;
+mod terrain;
 
 use anyhow::Result;
 use lucerna::glam::DVec3;
+use lucerna::host::Headless;
 use lucerna::import::{FileCamera, SceneFile};
 use lucerna::scene::{Material, Mesh, MeshData, Object, Projection, Scene, Transform};
 
@@ -16,6 +18,7 @@ pub const NAMES: &[(&str, &str)] = &[
     ("gallery", "a moonlit courtyard with thousands of moving lights"),
     ("scopes", "light masks, scopes and exclusion scopes"),
     ("stealth", "shadowed lamps, cover and a figure, for `lucerna probe`"),
+    ("terrain", "an island with a baked lightmap, live shadows and its minimap"),
 ];
 
 /// Makes the scene of that name, if there is one. `lights` is the number of small lights in `gallery`.
@@ -24,8 +27,14 @@ pub fn build(name: &str, lights: Option<usize>) -> Option<Result<SceneFile>> {
         "gallery" => gallery::build(lights.unwrap_or(2000)),
         "scopes" => scopes::build(),
         "stealth" => stealth::build(),
+        "terrain" => terrain::build(),
         _ => return None,
     })
+}
+
+/// What finishes the scene of that name on a device, if it needs one.
+pub fn bake_step(name: &str) -> Option<fn(&mut Scene, &mut Headless) -> Result<()>> {
+    (name == "terrain").then_some(terrain::bake)
 }
 
 /// Adds a mesh and a material to the scene, and returns an object that any number of nodes can carry.

@@ -66,7 +66,7 @@ fn slabs(point: Vec2, joint: Vec2) -> (Vec2, f32) {
 }
 
 /// Four octaves of value noise, from 0 to 1. The coarsest has `cells` to a side.
-fn clouds(uv: Vec2, cells: u32) -> f32 {
+pub fn clouds(uv: Vec2, cells: u32) -> f32 {
     let octave = |cells: f32| {
         let (cell, t) = ((uv * cells).floor(), (uv * cells).fract());
         let t = t * t * (3.0 - 2.0 * t);

@@ -81,7 +81,11 @@ impl Folder {
     #[track_caller]
     pub fn exr(&self, line: &str) -> Image<Vec3> {
         self.run(&format!("{line} --out out.exr"));
-        let file = exr::prelude::read_first_flat_layer_from_file(self.path("out.exr")).unwrap().layer_data;
+        self.read_exr("out.exr")
+    }
+
+    pub fn read_exr(&self, name: &str) -> Image<Vec3> {
+        let file = exr::prelude::read_first_flat_layer_from_file(self.path(name)).unwrap().layer_data;
         let channels = &file.channel_data.list;
         assert_eq!(channels.iter().map(|channel| channel.name.to_string()).collect::<Vec<_>>(), ["B", "G", "R"]);
         let pixel =
