@@ -107,16 +107,12 @@ impl<'a> Frame<'a> {
         commands.copy(state.counters.totals(), totals);
         state.rendered = Some((self.views.len(), uniforms_slice));
         let counters = ViewCounters {
+            pixels: uniforms.size.as_u64vec2().element_product(),
             shadow_texels_redrawn: shadows.redraw.texels,
             shadow_faces_drawn: shadows.redraw.faces,
             ..Default::default()
         };
-        self.views.push(ViewInFlight {
-            number: state.number,
-            pixels: uniforms.size.as_u64vec2().element_product(),
-            counters,
-            totals,
-        });
+        self.views.push(ViewInFlight { number: state.number, counters, totals });
         Ok(())
     }
 

@@ -44,7 +44,6 @@ pub struct FrameId(pub(crate) u64);
 /// A rendered view whose frame has not retired.
 pub(crate) struct ViewInFlight {
     pub number: u64,
-    pub pixels: u64,
     pub counters: ViewCounters,
     /// Where the device copies its totals.
     pub totals: Slice,
@@ -194,7 +193,7 @@ impl Renderer {
         }
         self.report.views.push(ViewCounters {
             listed_per_pixel: (u64::from(totals.listed_high) << 32 | u64::from(totals.listed_low)) as f64
-                / view.pixels as f64,
+                / view.counters.pixels as f64,
             lights_in_view: totals.lights_in_view,
             instances_drawn: totals.instances_drawn,
             triangles_drawn: totals.triangles_drawn,

@@ -6,6 +6,8 @@ use crate::gpu::PassTime;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ViewCounters {
+    /// Its width times its height.
+    pub pixels: u64,
     /// Shadow texels that were redrawn, cascades and local maps together.
     pub shadow_texels_redrawn: u64,
     /// Local lights' maps, or cube faces, that had any texel redrawn.

@@ -6,6 +6,9 @@ use super::error::{require, require_non_negative};
 use super::{NodeId, Projection, SceneError, Texture};
 
 /// Which view a surface shows. The first three treat the object as flat, and show the view where it is on screen.
+///
+/// The object's plane lies across the thinnest axis of its local bounds, once they are scaled. Each surface in view
+/// costs a view of the screen rectangle around it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SecondaryKind {
     /// The camera's `reflection`, in the object's plane.
@@ -13,17 +16,19 @@ pub enum SecondaryKind {
     /// The camera's `refraction`: what lies behind the object's plane, as through water or glass.
     Refraction,
     /// A `portal` camera, which stands to `exit` as the viewer's camera stands to the object's node.
+    ///
+    /// The scale of both nodes is ignored. Through a quad that faces +Z, one looks along the exit's -Z.
     Portal {
-        /// The node that the portal leads to.
+        /// The node that the portal leads to. Once it is removed, the portal shows black.
         exit: NodeId,
     },
     /// A `widget` camera, whose picture lies on the mesh's first UV set.
     Widget {
-        /// The node that it looks from, along -Z.
+        /// The node that it looks from, along -Z. Once it is removed, the screen shows black.
         camera: NodeId,
         /// How it projects.
         projection: Projection,
-        /// The most pixels of its picture, and their aspect.
+        /// The most pixels of its picture, and their aspect. It has fewer while it is small on screen.
         size: [u32; 2],
     },
 }
@@ -33,7 +38,7 @@ pub enum SecondaryKind {
 pub struct SecondaryView {
     /// Which view.
     pub kind: SecondaryKind,
-    /// Multiplies the view's radiance.
+    /// Multiplies the view's radiance. Default: white.
     pub tint: Vec3,
 }
 

@@ -76,9 +76,11 @@ impl Context<'_> {
 
     fn fit_input(&self, light: NodeId) -> Result<ShadowFitInput, Error> {
         let world = self.scene.world_transform(light)?;
+        // The whole picture's, so that cascades hold still as a secondary view's crop changes.
+        let (camera, aspect) = self.view.uncropped();
         Ok(ShadowFitInput {
-            camera: self.view.camera,
-            aspect: f64::from(self.view.size[0]) / f64::from(self.view.size[1]),
+            camera,
+            aspect,
             light_position: world.translation,
             light_direction: world.forward(),
             far_distance: FADE * f64::from(self.far_distance(light)),
