@@ -32,7 +32,7 @@ pub struct ViewCounters {
 pub struct FrameReport {
     /// The device's time for each pass, in order. It is empty where the queue has no timestamps.
     pub passes: Vec<PassTime>,
-    /// One for each view, in the order that they were rendered.
+    /// One for each view, in the order that they were rendered: secondary views come before the one that sees them.
     pub views: Vec<ViewCounters>,
     /// Bytes of the scene that were copied to the device.
     pub bytes_uploaded: u64,

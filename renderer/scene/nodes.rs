@@ -262,6 +262,11 @@ impl Scene {
         Some(&self.nodes.get_by_slot(slot)?.1.world)
     }
 
+    /// Every node's slot is less than this.
+    pub(crate) fn node_slots(&self) -> u32 {
+        self.nodes.capacity().try_into().unwrap_or(u32::MAX)
+    }
+
     pub(super) fn follow(&self, link: Link) -> Option<NodeId> {
         self.node_in_slot(link.slot()?)
     }

@@ -1,18 +1,13 @@
 //! Which pixels a surface covers, and the projection that renders just those.
 
-use glam::{DMat4, DVec2, DVec3, DVec4, UVec2, Vec4Swizzles};
-use smallvec::SmallVec;
+use glam::{DMat4, DVec3, UVec2, Vec4Swizzles};
 
+use super::polygon::{cut_to, faces};
 use crate::frustum::{Frustum, Volume};
 use crate::scene::Projection;
 
 /// Sides are rounded up by at least this many pixels, so that a moving camera seldom remakes targets.
 const LEAST_STEP: u32 = 16;
-/// The faces of a box, by the corners of `Aabb::corners`.
-const FACES: [[usize; 4]; 6] = [[0, 2, 6, 4], [1, 3, 7, 5], [0, 1, 5, 4], [2, 3, 7, 6], [0, 1, 3, 2], [4, 5, 7, 6]];
-
-/// Each of six planes can add a corner to a face.
-type Polygon = SmallVec<[DVec4; 10]>;
 
 /// The pixels from `low` up to, but not including, `high`.
 #[derive(Clone, Copy, Debug)]
@@ -76,34 +71,27 @@ impl Crop {
 /// Where a box is in a view.
 pub struct Footprint {
     pub pixels: Rect,
-    /// The least distance along the view's axis.
-    pub depth: f64,
+    /// The least and the greatest distance along the view's axis.
+    pub nearest: f64,
+    pub farthest: f64,
 }
 
 impl Footprint {
     /// None if no part of the box with these corners is in `volume`, which is the crop's.
     pub fn new(corners: [DVec3; 8], volume: &Volume, frustum: &Frustum, crop: &Crop) -> Option<Self> {
-        let (mut low, mut high, mut depth) = (DVec2::INFINITY, DVec2::NEG_INFINITY, f64::INFINITY);
-        for face in FACES {
-            let face = face.iter().map(|&corner| (corners[corner] - volume.origin).extend(1.0)).collect();
-            for point in volume.planes.iter().fold(face, cut) {
+        let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        for face in faces(corners, volume.origin) {
+            for point in cut_to(face, volume) {
                 let clip = frustum.clip_from_relative * point;
                 let pixel = (0.5 * clip.xy() / clip.w + 0.5) * crop.size.as_dvec2();
-                (low, high, depth) = (low.min(pixel), high.max(pixel), depth.min(frustum.depth_plane.dot(point)));
+                let place = pixel.extend(frustum.depth_plane.dot(point));
+                (low, high) = (low.min(place), high.max(place));
             }
         }
-        let (low, high) = (low.floor().as_uvec2().max(crop.seen.low), high.ceil().as_uvec2().min(crop.seen.high));
-        low.cmplt(high).all().then_some(Self { pixels: Rect { low, high }, depth })
+        let pixels = Rect {
+            low: low.truncate().floor().as_uvec2().max(crop.seen.low),
+            high: high.truncate().ceil().as_uvec2().min(crop.seen.high),
+        };
+        pixels.low.cmplt(pixels.high).all().then_some(Self { pixels, nearest: low.z, farthest: high.z })
     }
-}
-
-/// The part of a convex polygon that is inside a plane.
-fn cut(polygon: Polygon, plane: &DVec4) -> Polygon {
-    let mut inside = Polygon::new();
-    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-        let (start, end) = (plane.dot(from), plane.dot(to));
-        inside.extend((start >= 0.0).then_some(from));
-        inside.extend(((start >= 0.0) != (end >= 0.0)).then(|| from.lerp(to, start / (start - end))));
-    }
-    inside
 }

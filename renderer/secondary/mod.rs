@@ -1,14 +1,19 @@
 //! Renders the views that mirrors, water, portals and screens show, before the view that sees them.
 
 mod footprint;
+mod polygon;
 mod shot;
 mod slab;
+mod viewer;
+mod walls;
 
 use glam::UVec2;
 use smallvec::SmallVec;
 
 use self::footprint::Crop;
-use self::shot::{Shot, Viewer};
+use self::shot::Shot;
+use self::viewer::Viewer;
+use self::walls::Walls;
 use crate::frame::Picture;
 use crate::scene::{Camera, NodeId, Perspective};
 use crate::{Error, Frame, View};
@@ -26,6 +31,7 @@ pub(crate) struct SecondaryViews {
     chosen: Vec<usize>,
     /// Surfaces that are seen and have no view yet, with the number of the view that sees them.
     waiting: Vec<(u64, Shot)>,
+    walls: Walls,
     /// Set on a secondary view itself, if it is part of a larger picture.
     crop: Option<Crop>,
 }
@@ -80,14 +86,22 @@ impl SecondaryViews {
         });
         self.chosen.clear();
         self.waiting.clear();
-        find_surfaces(frame, host_view, 0, 1.0, &mut self.waiting)?;
+        self.walls.begin_frame(frame.is_loading());
+        find_surfaces(frame, host_view, 0, 1.0, &mut self.walls, &mut self.waiting)?;
         while self.chosen.len() < View::MAX_SECONDARY_VIEWS
             && let Some((seen_by, shot)) = self.take_largest()
         {
             let index = self.aim(seen_by, &shot, host_view);
             self.chosen.push(index);
             let Kept { view, number, .. } = &self.kept[index];
-            find_surfaces(frame, view, *number, shot.area / view.crop().seen_area(), &mut self.waiting)?;
+            find_surfaces(
+                frame,
+                view,
+                *number,
+                shot.area / view.crop().seen_area(),
+                &mut self.walls,
+                &mut self.waiting,
+            )?;
         }
         Ok(())
     }
@@ -142,13 +156,14 @@ fn find_surfaces(
     view: &View,
     number: u64,
     pixel_area: f64,
+    walls: &mut Walls,
     found: &mut Vec<(u64, Shot)>,
 ) -> Result<(), Error> {
     let Perspective::Camera(camera_kind, _) = view.perspective else { return Ok(()) };
     if view.secondary_depth > 0 && view.bake.is_none() && !view.size.contains(&0) {
         let viewer = Viewer::new(frame.scene, view, camera_kind, pixel_area)?;
         let surfaces = frame.renderer.resident.instances.secondary.values();
-        found.extend(surfaces.filter_map(|&node| Some((number, viewer.shot(node)?))));
+        found.extend(surfaces.filter_map(|&node| Some((number, viewer.shot(node, walls)?))));
     }
     Ok(())
 }

@@ -1,14 +1,12 @@
 //! Whether a view sees a secondary surface, and the camera whose picture the surface then shows.
 
-use glam::{DMat3, DVec3, DVec4, UVec2, Vec2, Vec4Swizzles};
+use glam::{DMat3, DVec3, UVec2, Vec4Swizzles};
 
 use super::footprint::{Crop, Footprint};
 use super::slab::Slab;
-use crate::frustum::{Frustum, Volume};
-use crate::scene::{
-    BufferKind, Camera, CameraKind, NodeId, Object, Perspective, Projection, Scene, SecondaryKind, Transform,
-};
-use crate::{Error, View};
+use super::viewer::Viewer;
+use super::walls::Walls;
+use crate::scene::{BufferKind, Camera, CameraKind, NodeId, Perspective, Projection, SecondaryKind, Transform};
 
 /// A clip plane lies this share of the distances involved past its surface: some thirty times f32's rounding, which
 /// keeps the surface out of its own picture, and far less than a pixel.
@@ -26,17 +24,6 @@ pub struct Shot {
     pub depth_left: u32,
     /// The pixels of the host's view that it covers.
     pub area: f64,
-}
-
-/// A view that looks for secondary surfaces.
-pub struct Viewer<'a> {
-    scene: &'a Scene,
-    view: &'a View,
-    camera_kind: CameraKind,
-    pixel_area: f64,
-    crop: Crop,
-    frustum: Frustum,
-    seen: Volume,
 }
 
 /// A move that keeps lengths, and takes `from` to `to`.
@@ -65,21 +52,16 @@ impl Passage {
     }
 }
 
-impl<'a> Viewer<'a> {
-    pub fn new(scene: &'a Scene, view: &'a View, camera_kind: CameraKind, pixel_area: f64) -> Result<Self, Error> {
-        let (crop, frustum) = (view.crop(), Frustum::new(&view.camera, view.size, view.jitter)?);
-        Ok(Self { scene, view, camera_kind, pixel_area, crop, seen: crop.seen_volume(&frustum), frustum })
-    }
-
+impl Viewer<'_> {
     /// None if the node's surface is not seen, or has nothing to show.
-    pub fn shot(&self, node: NodeId) -> Option<Shot> {
+    pub fn shot(&self, node: NodeId, walls: &mut Walls) -> Option<Shot> {
         let Self { scene, frustum, .. } = self;
-        let object = scene.object(node).filter(|object| self.draws(node, object))?;
+        let object = scene.object(node).filter(|_| self.may_draw(node))?;
         let (bounds, world) = (scene.local_bounds(node), scene.world_transform(node).ok()?);
         let corners = bounds.corners().map(|corner| world.point(corner));
         let footprint = Footprint::new(corners, &self.seen, frustum, &self.crop)?;
-        let slab = Slab::new(&bounds, &world, frustum.eye.position, self.eye())?;
-        if !slab.faces_viewer(scene, object) {
+        let slab = Slab::new(&bounds, &world, self.to_eye(world.point(bounds.center()) - frustum.eye.position))?;
+        if !slab.faces_viewer(scene, object) || walls.hide(self, node, frustum.eye.pixel_size_at(footprint.farthest)) {
             return None;
         }
 
@@ -104,24 +86,6 @@ impl<'a> Viewer<'a> {
         Some(Shot { node, camera, perspective: self.perspective_of(kind), crop, corner, depth_left, area })
     }
 
-    /// Homogeneous, and relative to the camera. For parallel rays it is the direction that they come from.
-    fn eye(&self) -> DVec4 {
-        self.frustum.relative_from_clip.z_axis
-    }
-
-    /// The tests that the device's culling makes, occlusion aside.
-    fn draws(&self, node: NodeId, object: &Object) -> bool {
-        let Self { scene, view, .. } = self;
-        let bounds = scene.object_bounds(node);
-        let limits = Vec2::new(object.limits.rendering_distance, object.limits.min_pixel_size);
-        self.seen.may_touch(&bounds)
-            && view.queues.contains(object.queue)
-            && object.visibility_flags.unwrap_or(scene.defaults().visibility_flags) & view.visibility_mask != 0
-            && scene.inherited_exclusion(node).is_ok_and(|mask| !mask.intersects(view.perspective.draw_bit()))
-            // A little more lenient than the device, which rounds to f32.
-            && self.frustum.eye.margin(bounds.center(), bounds.radius(), limits) > -1e-3
-    }
-
     fn perspective_of(&self, kind: SecondaryKind) -> Perspective {
         match kind {
             SecondaryKind::Mirror => Perspective::Camera(self.camera_kind, BufferKind::Reflection),
@@ -143,7 +107,7 @@ impl<'a> Viewer<'a> {
     ) -> Option<(Camera, Crop, Option<UVec2>)> {
         let ((viewer, aspect), crop) = (self.view.uncropped(), self.crop.part(footprint.pixels));
         let (position, whole) = (viewer.world_from_view.translation, viewer.projection.clip_from_view(aspect));
-        if slab.normal.dot(self.eye().xyz() - (start - position) * self.eye().w) <= 0.0 {
+        if slab.normal.dot(self.to_eye(start - position)) <= 0.0 {
             return None;
         }
         // With parallel rays, depth rounds in proportion to its whole range.
@@ -165,7 +129,7 @@ impl<'a> Viewer<'a> {
     fn widget_size(&self, full: UVec2, slab: &Slab, footprint: &Footprint) -> UVec2 {
         let ([long, short], full) = (slab.sides, full.as_dvec2());
         let texel = (long / full.max_element()).max(short / full.min_element());
-        let share = texel / self.frustum.eye.pixel_size_at(footprint.depth);
+        let share = texel / self.frustum.eye.pixel_size_at(footprint.nearest);
         (full * ((2.0 * share.log2()).ceil() / 2.0).exp2().min(1.0)).round().as_uvec2().max(UVec2::ONE)
     }
 }

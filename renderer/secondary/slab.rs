@@ -1,6 +1,6 @@
 //! An object taken as flat.
 
-use glam::{DVec3, DVec4, Vec3, Vec4Swizzles};
+use glam::{DVec3, Vec3};
 
 use crate::scene::{Aabb, Object, Scene, Transform};
 
@@ -17,15 +17,15 @@ pub struct Slab {
 }
 
 impl Slab {
-    /// `eye` is homogeneous and relative to `origin`. None if the bounds have no area.
-    pub fn new(bounds: &Aabb, world: &Transform, origin: DVec3, eye: DVec4) -> Option<Self> {
+    /// `to_eye` is the direction from the bounds' middle to the viewer. None if the bounds have no area.
+    pub fn new(bounds: &Aabb, world: &Transform, to_eye: DVec3) -> Option<Self> {
         let linear = world.linear.as_dmat3();
         // With the node's scale, so that a flattened cube counts as flat.
         let half_sides = [0, 1, 2].map(|axis| linear.col(axis) * bounds.extent()[axis]);
         let lengths = DVec3::from(half_sides.map(DVec3::length));
         let [thinnest, u, v] = [0, 1, 2].map(|step| (lengths.min_position() + step) % 3);
         let (center, normal) = (world.point(bounds.center()), half_sides[u].cross(half_sides[v]).try_normalize()?);
-        let side = normal.dot(eye.xyz() - (center - origin) * eye.w).signum();
+        let side = normal.dot(to_eye).signum();
         Some(Self {
             center,
             normal: normal * side,
