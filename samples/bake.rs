@@ -37,9 +37,11 @@ fn parse_size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn run(args: &BakeArgs, session: &Session) -> Result<()> {
-    ensure!(args.lightmap != args.minimap, "--lightmap and --minimap name the same file");
     let [lightmap, minimap] = [&args.lightmap, &args.minimap].map(|path| path.as_ref().map(PictureFile::new));
     let (lightmap, minimap) = (lightmap.transpose()?, minimap.transpose()?);
+    if let (Some(lightmap), Some(minimap)) = (&lightmap, &minimap) {
+        ensure!(!lightmap.file.is_same(&minimap.file), "--lightmap and --minimap name the same file");
+    }
     let mut file = args.scene.open_unbaked()?;
     file.orbits.pose(&mut file.scene, 0)?;
     let scene = &mut file.scene;

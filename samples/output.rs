@@ -18,6 +18,12 @@ impl OutputFile {
         Ok(file)
     }
 
+    /// Whether both name one file, however their folders are spelled.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let folder = |file: &Self| file.0.with_file_name(".").canonicalize().ok();
+        self.0.file_name() == other.0.file_name() && folder(self) == folder(other)
+    }
+
     pub fn write(&self, contents: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
         let attempt = || -> Result<()> {
             let temporary = self.temporary()?;

@@ -27,7 +27,7 @@ pub enum Format {
 }
 
 /// A picture's path on the command line.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct PicturePath(PathBuf, Format);
 
 /// Takes the names that end in `.png` or `.exr`, in any case.

@@ -84,7 +84,7 @@ fn errors_say_what_to_do_and_leave_files_alone() {
         (&bare, "--lightmap old.png", 1, "\"queue\": 25"),
         (&bare, "--minimap old.png", 1, "\"queue\": 25"),
         (&dark, "--lightmap new.png --minimap old.png", 1, "\"light\": \"directional\""),
-        (&dark, "--lightmap old.png --minimap old.png", 1, "same file"),
+        (&dark, "--lightmap old.png --minimap ./old.png", 1, "same file"),
         (&dark, "--minimap old.png --lightmap nowhere/new.png", 1, "cannot write"),
         (&dark, "", 2, "--lightmap"),
         (&dark, "--minimap old.png --size 65537x1", 2, "65536"),

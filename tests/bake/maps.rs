@@ -67,6 +67,17 @@ fn a_minimap_shows_every_object_with_every_shadow() -> Outcome {
 }
 
 #[test]
+fn what_illuminance_space_does_not_draw_is_not_on_a_minimap_but_still_casts() -> Outcome {
+    let mut field = Field::new()?;
+    for node in [field.fixed, field.moving] {
+        field.stage.set_exclusion(node, ExclusionMask::ILLUMINANCE_SPACE)?;
+    }
+    let map = draw(&mut Gpu::new()?, &field.stage, &BakePlan::minimap(&field.stage, None)?)?;
+    assert_map(&map, |at| GRASS * light_at(at, &[STATIC_SHADOW, MOVING_SHADOW]));
+    Ok(())
+}
+
+#[test]
 fn any_size_covers_the_same_area() -> Outcome {
     let (mut gpu, field) = (Gpu::new()?, Field::new()?);
     // The last is wider than any device's images.
