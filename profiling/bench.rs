@@ -92,7 +92,8 @@ pub fn run(args: &BenchArgs, session: &Session, started: Instant, out: &mut impl
     headless.render(&file.scene, &mut view)?;
     headless.renderer_mut().settings.count = false;
     let (counted, device) = (headless.renderer().report(), headless.vulkan().info());
-    let seen = &counted.views[0];
+    let (views, seen) =
+        (&counted.views, counted.views.last().expect("the camera's view comes after those that it sees"));
     let report = Report {
         format: 1,
         scene: args.scene.scene.to_string_lossy().into(),
@@ -112,11 +113,11 @@ pub fn run(args: &BenchArgs, session: &Session, started: Instant, out: &mut impl
         peak_rss_mb,
         counters: Counters {
             lights_in_view: seen.lights_in_view,
-            instances_drawn: seen.instances_drawn,
-            triangles_drawn: seen.triangles_drawn,
-            shadow_triangles_drawn: seen.shadow_triangles_drawn,
-            shadow_faces_drawn: seen.shadow_faces_drawn,
-            shadow_texels_redrawn: seen.shadow_texels_redrawn,
+            instances_drawn: views.iter().map(|view| view.instances_drawn).sum(),
+            triangles_drawn: views.iter().map(|view| view.triangles_drawn).sum(),
+            shadow_triangles_drawn: views.iter().map(|view| view.shadow_triangles_drawn).sum(),
+            shadow_faces_drawn: views.iter().map(|view| view.shadow_faces_drawn).sum(),
+            shadow_texels_redrawn: views.iter().map(|view| view.shadow_texels_redrawn).sum(),
             bytes_uploaded: counted.bytes_uploaded,
             pipelines_built,
             device_memory_bytes: counted.memory_bytes,

@@ -2,6 +2,7 @@
 
 mod gallery;
 mod patterns;
+mod perspectives;
 mod scopes;
 mod shapes;
 mod stealth;
@@ -16,6 +17,7 @@ use lucerna::scene::{Material, Mesh, MeshData, Object, Projection, Scene, Transf
 /// Each scene's name and what it shows. The first is the default.
 pub const NAMES: &[(&str, &str)] = &[
     ("gallery", "a moonlit courtyard with thousands of moving lights"),
+    ("perspectives", "a first-person body in a mirror and on a monitor, with water and a portal"),
     ("scopes", "light masks, scopes and exclusion scopes"),
     ("stealth", "shadowed lamps, cover and a figure, for `lucerna probe`"),
     ("terrain", "an island with a baked lightmap, live shadows and its minimap"),
@@ -25,6 +27,7 @@ pub const NAMES: &[(&str, &str)] = &[
 pub fn build(name: &str, lights: Option<usize>) -> Option<Result<SceneFile>> {
     Some(match name {
         "gallery" => gallery::build(lights.unwrap_or(2000)),
+        "perspectives" => perspectives::build(),
         "scopes" => scopes::build(),
         "stealth" => stealth::build(),
         "terrain" => terrain::build(),

@@ -8,13 +8,17 @@ mod costs;
 mod culling;
 mod edits;
 mod extremes;
+mod hidden_panes;
 mod lights;
 mod local_shadows;
 mod output;
+mod panes;
 mod perspectives;
 mod reach;
 mod rect_lights;
 mod samples;
+mod secondary;
+mod secondary_costs;
 mod sets;
 mod shadow_rules;
 #[path = "../support/mod.rs"]

@@ -79,3 +79,18 @@ fn a_clip_plane_cuts_what_is_drawn_but_not_what_casts() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn many_views_upload_the_scene_once() -> Outcome {
+    let (stage, _) = slab_under_two_lights()?;
+    let uploaded = |count: usize| -> Outcome<u64> {
+        let (mut gpu, mut views) = (Gpu::new()?, Perspective::all().take(count).map(view_in).collect::<Vec<_>>());
+        gpu.radiances(&stage, &mut views)?;
+        assert_eq!(gpu.renderer().report().views.len(), count);
+        Ok(gpu.renderer().report().bytes_uploaded)
+    };
+    let alone = uploaded(1)?;
+    assert!(alone > 0);
+    assert_eq!(uploaded(10)?, alone);
+    Ok(())
+}

@@ -6,5 +6,6 @@ mod errors;
 mod fixture;
 mod host;
 mod render;
+mod secondary;
 #[cfg(target_os = "linux")]
 mod window;

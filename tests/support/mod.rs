@@ -12,6 +12,7 @@ mod reference;
 pub mod shapes;
 mod stage;
 mod surface;
+mod viewpoint;
 
 pub use compare::{Agreement, assert_close, assert_same, count, differing, energy, image_of};
 pub use gpu::Gpu;

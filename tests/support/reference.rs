@@ -7,12 +7,15 @@ use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 use lucerna::View;
-use lucerna::glam::{DAffine3, DMat3, DVec2, DVec3, dvec3};
-use lucerna::scene::{DrawLimits, ExclusionMask, LightKind, Listing, NodeId, Object, Projection, Scene, Shading};
+use lucerna::glam::{DAffine3, DVec2, DVec3};
+use lucerna::scene::{
+    DrawLimits, ExclusionMask, LightKind, Listing, NodeId, Object, Projection, SecondaryKind, Shading,
+};
 
 use super::lighting::Source;
 use super::rays::{Bounds, Hit, Ray, Tree, Triangle};
 use super::surface::{Patch, Surface};
+use super::viewpoint::Viewpoint;
 use super::{Picture, Stage, image_of};
 
 /// A shadow's edge may lie this many pixels from a ray-cast one.
@@ -28,6 +31,8 @@ struct Instance<'a> {
     casts: bool,
     /// The lamps that its masks and their scopes and ranges allow.
     lamps: OnceCell<Vec<usize>>,
+    /// What it shows, if it is a mirror, water, a portal or a screen.
+    beyond: OnceCell<Option<Reference<'a>>>,
 }
 
 struct Lamp {
@@ -38,8 +43,8 @@ struct Lamp {
 }
 
 /// The nearest surface along a ray.
-struct Sight<'a> {
-    instance: &'a Instance<'a>,
+struct Sight<'s, 'a> {
+    instance: &'s Instance<'a>,
     surface: Surface,
     /// The triangle's normal, on the side that is seen.
     facing: DVec3,
@@ -47,8 +52,9 @@ struct Sight<'a> {
 
 /// The radiance that the light model gives for one view.
 pub struct Reference<'a> {
-    scene: &'a Scene,
+    scene: &'a Stage,
     pub(super) view: &'a View,
+    from: Viewpoint,
     instances: Vec<Instance<'a>>,
     lamps: Vec<Lamp>,
     triangles: Tree,
@@ -56,12 +62,15 @@ pub struct Reference<'a> {
 
 impl<'a> Reference<'a> {
     pub fn new(stage: &'a Stage, view: &'a View) -> Self {
-        let scene: &Scene = stage;
+        Self::seen_from(stage, view, Viewpoint::new(view))
+    }
+
+    fn seen_from(scene: &'a Stage, view: &'a View, from: Viewpoint) -> Self {
         let mut this =
-            Self { scene, view, instances: Vec::new(), lamps: Vec::new(), triangles: Tree::Leaf(Vec::new()) };
+            Self { scene, view, from, instances: Vec::new(), lamps: Vec::new(), triangles: Tree::Leaf(Vec::new()) };
         let mut triangles = Vec::new();
         for (node, object) in scene.objects().filter(|&(node, _)| this.is_shown(node)).collect::<Vec<_>>() {
-            this.add_object(stage, node, object, &mut triangles);
+            this.add_object(node, object, &mut triangles);
         }
         this.triangles = Tree::new(triangles);
         for (node, &light) in scene.lights() {
@@ -83,12 +92,14 @@ impl<'a> Reference<'a> {
 
     /// The radiance at a place in the picture, in pixels from its top left corner: with shadows, and without.
     pub fn radiance(&self, pixel: DVec2) -> [DVec3; 2] {
-        self.sum(pixel, |sight, lamp, light| [light * self.exposure_to(lamp, sight, sight.surface.position), light])
+        self.sum(pixel, Self::radiance, |sight, lamp, light| {
+            [light * self.exposure_to(lamp, sight, sight.surface.position), light]
+        })
     }
 
     /// The least and the most radiance there, if shadows that have an edge nearby may fall either way.
     pub fn radiance_bounds(&self, pixel: DVec2) -> [DVec3; 2] {
-        self.sum(pixel, |sight, lamp, light| match self.steady_exposure(lamp, sight, pixel) {
+        self.sum(pixel, Self::radiance_bounds, |sight, lamp, light| match self.steady_exposure(lamp, sight, pixel) {
             Some(share) => [light * share; 2],
             None => [light.min(DVec3::ZERO), light.max(DVec3::ZERO)],
         })
@@ -106,17 +117,17 @@ impl<'a> Reference<'a> {
         self.lamps_of(sight.instance).iter().copied().filter(|&lamp| holds(&self.lamps[lamp].source)).collect()
     }
 
-    fn add_object(&mut self, stage: &'a Stage, node: NodeId, object: &'a Object, triangles: &mut Vec<Triangle>) {
+    fn add_object(&mut self, node: NodeId, object: &'a Object, triangles: &mut Vec<Triangle>) {
         let (scene, world) = (self.scene, self.world(node));
         let parts = || object.parts.iter().filter(|part| scene.mesh(part.mesh).is_some());
         let in_world = |position: &lucerna::glam::Vec3| world.transform_point3(position.as_dvec3());
-        let bounds = Bounds::of(parts().flat_map(|part| &stage.shapes[&part.mesh].positions).map(in_world));
+        let bounds = Bounds::of(parts().flat_map(|part| &scene.shapes[&part.mesh].positions).map(in_world));
         if self.hides(object.limits, bounds.min.midpoint(bounds.max), bounds.min.distance(bounds.max) / 2.0) {
             return;
         }
         let flags = object.visibility_flags.unwrap_or(scene.defaults().visibility_flags);
         for part in parts() {
-            let shape = &stage.shapes[&part.mesh];
+            let shape = &scene.shapes[&part.mesh];
             let corners = if shape.indices.is_empty() { shape.positions.len() } else { shape.indices.len() };
             triangles.extend((0..corners).step_by(3).map(|first| {
                 let vertices = [first, first + 1, first + 2].map(|i| shape.indices.get(i).map_or(i, |&i| i as usize));
@@ -136,6 +147,7 @@ impl<'a> Reference<'a> {
                 is_drawn: self.is_in_view(node, flags) && self.view.queues.contains(object.queue),
                 casts: object.cast_shadows && self.may_cast(node),
                 lamps: OnceCell::new(),
+                beyond: OnceCell::new(),
             });
         }
     }
@@ -154,62 +166,31 @@ impl<'a> Reference<'a> {
     }
 
     fn is_in_view(&self, node: NodeId, flags: u32) -> bool {
-        flags & self.view.visibility_mask != 0 && !self.has_bit(node, self.view.perspective.draw_bit())
+        flags & self.view.visibility_mask != 0 && !self.has_bit(node, self.from.perspective.draw_bit())
     }
 
     fn may_cast(&self, node: NodeId) -> bool {
-        !self.has_bit(node, self.view.perspective.shadow_bit())
-    }
-
-    fn eye(&self) -> DVec3 {
-        self.view.camera.world_from_view.translation
+        !self.has_bit(node, self.from.perspective.shadow_bit())
     }
 
     fn hides(&self, limits: DrawLimits, center: DVec3, radius: f64) -> bool {
         if limits == DrawLimits::NONE {
             return false;
         }
-        let distance = center.distance(self.eye());
-        let picture_height = match self.view.camera.projection {
+        let distance = center.distance(self.from.eye());
+        let picture_height = match self.from.camera.projection {
             Projection::Perspective { vertical_fov, .. } => 2.0 * distance * (f64::from(vertical_fov) / 2.0).tan(),
             Projection::Orthographic { height, .. } => height.into(),
             Projection::Matrix(_) => panic!("the reference has no draw limits under a matrix projection"),
         };
         let is_far = limits.rendering_distance > 0.0 && distance > f64::from(limits.rendering_distance) + radius;
-        is_far || 2.0 * radius / picture_height * f64::from(self.view.size[1]) < limits.min_pixel_size.into()
+        is_far || 2.0 * radius / picture_height * self.from.size.y < limits.min_pixel_size.into()
     }
 
-    fn ray(&self, pixel: DVec2) -> Ray {
-        let (camera, size) = (&self.view.camera, DVec2::from(self.view.size.map(f64::from)));
-        let pixel = pixel + self.view.jitter.as_dvec2();
-        // Where the sample lies on a picture of height 1.
-        let across = dvec3(pixel.x - size.x / 2.0, size.y / 2.0 - pixel.y, 0.0) / size.y;
-        let (origin, direction, span) = match camera.projection {
-            Projection::Perspective { vertical_fov, near, far } => {
-                (DVec3::ZERO, across * 2.0 * (f64::from(vertical_fov) / 2.0).tan() - DVec3::Z, near.into()..far.into())
-            }
-            Projection::Orthographic { height, near, far } => {
-                (across * f64::from(height), DVec3::NEG_Z, near.into()..far.into())
-            }
-            Projection::Matrix(matrix) => {
-                let at_depth = |z: f64| matrix.as_dmat4().inverse() * (pixel / size * 2.0 - 1.0).extend(z).extend(1.0);
-                let [near, halfway, far] = [1.0, 0.5, 0.0].map(|z| at_depth(z).truncate() / at_depth(z).w);
-                let end = if at_depth(0.0).w > 1e-9 { near.distance(far) } else { f64::INFINITY };
-                (near, (halfway - near).normalize(), 0.0..end)
-            }
-        };
-        let linear = camera.world_from_view.linear.as_dmat3();
-        let back = linear.z_axis.normalize();
-        let right = linear.x_axis.reject_from(back).normalize();
-        let axes = DMat3::from_cols(right, back.cross(right) * linear.determinant().signum(), back);
-        Ray { origin: self.eye() + axes * origin, direction: axes * direction, span }
-    }
-
-    fn sight(&self, pixel: DVec2) -> Option<Sight<'_>> {
-        let ray = self.ray(pixel);
+    fn sight(&self, pixel: DVec2) -> Option<Sight<'_, 'a>> {
+        let ray = self.from.ray(pixel);
         let instance = |hit: &Hit| &self.instances[hit.triangle.instance];
         let rank = |hit: &Hit| (instance(hit).object.queue, instance(hit).object.priority);
-        let clip_plane = self.view.camera.clip_plane.filter(|plane| plane.dot(self.eye().extend(1.0)) < 0.0);
         let mut nearest: Option<Hit> = None;
         self.triangles.any(&ray, &mut |hit| {
             let Instance { patch, is_drawn, .. } = instance(&hit);
@@ -217,7 +198,7 @@ impl<'a> Reference<'a> {
                 |best: Hit| if (hit.t - best.t).abs() < 1e-7 { rank(&hit) > rank(&best) } else { hit.t < best.t };
             if *is_drawn
                 && nearest.is_none_or(wins)
-                && clip_plane.is_none_or(|plane| plane.dot(ray.at(hit.t).extend(1.0)) >= 0.0)
+                && self.from.clip_plane.is_none_or(|plane| plane.dot(ray.at(hit.t).extend(1.0)) >= 0.0)
                 && (patch.material.double_sided || patch.front(&hit).dot(ray.direction) < 0.0)
                 && patch.is_solid(&hit)
             {
@@ -245,11 +226,26 @@ impl<'a> Reference<'a> {
     }
 
     /// Adds up the lights twice over, with `shadowed` giving the two values of each light that a shadow could stop.
-    fn sum(&self, pixel: DVec2, shadowed: impl Fn(&Sight, &Lamp, DVec3) -> [DVec3; 2]) -> [DVec3; 2] {
+    ///
+    /// `shown` gives the two values of a secondary view.
+    fn sum(
+        &self,
+        pixel: DVec2,
+        shown: fn(&Self, DVec2) -> [DVec3; 2],
+        shadowed: impl Fn(&Sight<'_, 'a>, &Lamp, DVec3) -> [DVec3; 2],
+    ) -> [DVec3; 2] {
         let Some(sight) = self.sight(pixel) else { return [DVec3::ZERO; 2] };
         let surface = &sight.surface;
+        let emission = match &sight.instance.object.secondary {
+            None => [surface.emission; 2],
+            Some(secondary) => {
+                self.beyond(&sight, secondary.kind, pixel).map_or([DVec3::ZERO; 2], |(beyond, pixel)| {
+                    shown(beyond, pixel).map(|light| light * secondary.tint.as_dvec3())
+                })
+            }
+        };
         let mut sums =
-            [surface.emission + if surface.shading == Shading::Unlit { surface.base } else { DVec3::ZERO }; 2];
+            emission.map(|own| own + if surface.shading == Shading::Unlit { surface.base } else { DVec3::ZERO });
         for lamp in self.lamps_of(sight.instance).iter().map(|&lamp| &self.lamps[lamp]) {
             let light = lamp.source.shine(surface);
             let has_shadow = lamp.casts && sight.instance.object.receive_shadows && light != DVec3::ZERO;
@@ -259,13 +255,26 @@ impl<'a> Reference<'a> {
         sums.map(|sum| sum.max(DVec3::ZERO))
     }
 
+    /// The view that a flat surface shows at a pixel, and the place in that view. A screen has its full size.
+    fn beyond<'s>(&self, sight: &Sight<'s, 'a>, kind: SecondaryKind, pixel: DVec2) -> Option<(&'s Self, DVec2)> {
+        let beyond = sight.instance.beyond.get_or_init(|| {
+            let world = |node| self.scene.contains(node).then(|| self.world(node));
+            let from = self.from.beyond((sight.instance.node, kind), (sight.surface.position, sight.facing), world)?;
+            Some(Self::seen_from(self.scene, self.view, from))
+        });
+        let beyond = beyond.as_ref()?;
+        // The texel's centre, and as far from it as the sample is from its pixel's.
+        let on_screen = (sight.surface.uv * beyond.from.size).floor() + pixel.fract_gl();
+        Some((beyond, if let SecondaryKind::Widget { .. } = kind { on_screen } else { pixel }))
+    }
+
     /// The share of a lamp's light that shadows let through to a point on the plane that is seen.
     fn exposure_to(&self, lamp: &Lamp, sight: &Sight, point: DVec3) -> f64 {
         if self.is_blocked(lamp, lamp.source.position, sight, point) { self.shadow_fade(lamp, point) } else { 1.0 }
     }
 
     /// That share, unless it differs within a few pixels or across a rect light, or the shadow is fading out.
-    fn steady_exposure(&self, lamp: &Lamp, sight: &Sight, pixel: DVec2) -> Option<f64> {
+    fn steady_exposure(&self, lamp: &Lamp, sight: &Sight<'_, 'a>, pixel: DVec2) -> Option<f64> {
         let center = sight.surface.position;
         let fade = self.shadow_fade(lamp, center);
         let blocked = self.is_blocked(lamp, lamp.source.position, sight, center);
@@ -278,7 +287,7 @@ impl<'a> Reference<'a> {
             |sight: &Sight, point| outline.iter().all(|&from| self.is_blocked(lamp, from, sight, point) == blocked);
         // The triangle's plane has the edges that something else hides, and the object those where it curves away.
         let is_steady_at = |neighbour: DVec2| {
-            let ray = self.ray(neighbour);
+            let ray = self.from.ray(neighbour);
             let approach = ray.direction.dot(sight.facing);
             let on_object = self.sight(neighbour).filter(|other| std::ptr::eq(other.instance, sight.instance));
             (approach >= 0.0 || agrees(sight, ray.at((center - ray.origin).dot(sight.facing) / approach)))
@@ -293,7 +302,7 @@ impl<'a> Reference<'a> {
     fn shadow_fade(&self, lamp: &Lamp, point: DVec3) -> f64 {
         let own = self.scene.shadow_settings(lamp.node).far_distance;
         let far = f64::from(own.unwrap_or(self.scene.defaults().shadow_far_distance));
-        ((point.distance(self.eye()) / far - 1.0) * 10.0).clamp(0.0, 1.0)
+        ((point.distance(self.from.eye()) / far - 1.0) * 10.0).clamp(0.0, 1.0)
     }
 
     fn is_blocked(&self, lamp: &Lamp, light_point: DVec3, sight: &Sight, point: DVec3) -> bool {
@@ -304,7 +313,7 @@ impl<'a> Reference<'a> {
             let (direction, distance) = (light_point - origin).normalize_and_length();
             (direction, far.map_or(0.0, |far| distance - far), distance - near.unwrap_or(0.0))
         } else {
-            let past_eye = (origin - self.eye()).dot(source.direction);
+            let past_eye = (origin - self.from.eye()).dot(source.direction);
             (-source.direction, far.map_or(0.0, |far| past_eye - far), past_eye + near.unwrap_or(f64::INFINITY))
         };
         self.triangles.any(&Ray { origin, direction, span: start.max(0.0)..end }, &mut |hit| {

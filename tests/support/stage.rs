@@ -80,5 +80,6 @@ pub fn fresh_copy(view: &View) -> View {
     let mut copy = View::new(view.size, view.camera);
     (copy.perspective, copy.visibility_mask, copy.queues) = (view.perspective, view.visibility_mask, view.queues);
     (copy.jitter, copy.exposure, copy.tone_map) = (view.jitter, view.exposure, view.tone_map);
+    copy.secondary_depth = view.secondary_depth;
     copy
 }

@@ -18,6 +18,8 @@ pub struct Surface {
     pub position: DVec3,
     pub normal: DVec3,
     pub to_eye: DVec3,
+    /// In the first set.
+    pub uv: DVec2,
     pub base: DVec3,
     /// What ambient lights multiply, occlusion included.
     pub ambient: DVec3,
@@ -62,6 +64,7 @@ impl Patch<'_> {
             position,
             normal: self.normal(hit) * self.front(hit).dot(to_eye).signum(),
             to_eye,
+            uv: self.uv(0, hit),
             base,
             ambient: material.ambient.map_or(base, |ambient| ambient.as_dvec3()) * occlusion,
             emission: material.emissive.as_dvec3() * read(material.emissive_texture).truncate(),
@@ -104,10 +107,14 @@ impl Patch<'_> {
         (along_u, self.front(hit).cross(along_u).dot(-along_v).signum())
     }
 
+    fn uv(&self, set: u8, hit: &Hit) -> DVec2 {
+        blend(hit, &self.shape.uvs[usize::from(set)], |uv| uv.as_dvec2()).unwrap_or_default()
+    }
+
     fn read(&self, used: Option<TextureRef>, hit: &Hit) -> Option<DVec4> {
         let used = used?;
         let texture = self.scene.texture(used.texture)?;
-        let uv = blend(hit, &self.shape.uvs[usize::from(used.uv_set)], |uv| uv.as_dvec2()).unwrap_or_default();
+        let uv = self.uv(used.uv_set, hit);
         let size = texture.size(0).map(f64::from);
         let at = used.transform.as_daffine2().transform_point2(uv) * DVec2::from(size);
         let texel = |cell: DVec2| {
