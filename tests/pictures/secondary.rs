@@ -238,3 +238,18 @@ fn two_hosts_in_one_frame_each_see_their_own_reflection() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn far_from_the_origin() -> Outcome {
+    let (mut gpu, offset) = (Gpu::new()?, dvec3(1.6e6, -2e5, 9e5));
+    for pane in Pane::ALL {
+        let (mut stage, mut view, _) = yard_in(pane, LARGE)?;
+        for root in stage.nodes().filter(|&node| stage.parent(node).is_none()).collect::<Vec<_>>() {
+            let moved = stage.transform(root)?.translation + offset;
+            stage.set_translation(root, moved)?;
+        }
+        view.camera.world_from_view.translation += offset;
+        gpu.check(&format!("{pane:?}"), &stage, &mut view)?.assert_shadowed(200);
+    }
+    Ok(())
+}
