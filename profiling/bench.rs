@@ -26,6 +26,9 @@ const SUN_RATE: f64 = 6f64.to_radians();
 /// Every timed frame's figures are kept.
 const MAX_FRAMES: i64 = 1_000_000;
 
+/// Passes are timed in at most this many frames.
+const PASS_FRAMES: u32 = 30;
+
 #[derive(clap::Args)]
 pub struct BenchArgs {
     #[command(flatten)]
@@ -62,7 +65,6 @@ pub fn run(args: &BenchArgs, session: &Session, started: Instant, out: &mut impl
 
     let milliseconds_since = |instant: Instant| instant.elapsed().as_secs_f64() * 1e3;
     let (mut frame_ms, mut cpu_ms, mut load_ms) = (Vec::new(), Vec::new(), None);
-    let mut pass_ms = BTreeMap::<_, Vec<f64>>::new();
     let frames = i64::from(args.frames);
     for frame in -i64::from(args.warmup)..frames {
         let start = Instant::now();
@@ -72,15 +74,10 @@ pub fn run(args: &BenchArgs, session: &Session, started: Instant, out: &mut impl
         headless.wait()?;
         let finished = milliseconds_since(start);
         load_ms.get_or_insert_with(|| milliseconds_since(started));
-        let report = headless.renderer().report();
-        session.end_frame(report);
-        if let Ok(timed) = usize::try_from(frame) {
+        session.end_frame(headless.renderer().report());
+        if frame >= 0 {
             frame_ms.push(finished);
             cpu_ms.push(submitted);
-            // A pass counts as 0 in a frame that skips it, and as its sum in one that repeats it.
-            for pass in &report.passes {
-                pass_ms.entry(pass.name).or_insert_with(|| vec![0.0; frames as usize])[timed] += pass.ms;
-            }
         }
     }
     let peak_rss_mb = report::peak_rss_mb();
@@ -91,7 +88,21 @@ pub fn run(args: &BenchArgs, session: &Session, started: Instant, out: &mut impl
     headless.renderer_mut().settings.count = true;
     headless.render(&file.scene, &mut view)?;
     headless.renderer_mut().settings.count = false;
-    let (counted, device) = (headless.renderer().report(), headless.vulkan().info());
+    let counted = headless.renderer().report().clone();
+
+    // Timestamps cost time, so they get frames of their own.
+    headless.renderer_mut().settings.time_passes = true;
+    let (mut pass_ms, samples) = (BTreeMap::<_, Vec<f64>>::new(), args.frames.min(PASS_FRAMES) as usize);
+    for (sample, frame) in (0..samples).zip(frames + 1..) {
+        motion.pose(&mut file, &mut view, frame)?;
+        headless.render(&file.scene, &mut view)?;
+        // A pass counts as 0 in a frame that skips it, and as its sum in one that repeats it.
+        for pass in &headless.renderer().report().passes {
+            pass_ms.entry(pass.name).or_insert_with(|| vec![0.0; samples])[sample] += pass.ms;
+        }
+    }
+
+    let device = headless.vulkan().info();
     let (views, seen) =
         (&counted.views, counted.views.last().expect("the camera's view comes after those that it sees"));
     let report = Report {

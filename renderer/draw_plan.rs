@@ -6,17 +6,35 @@ use crate::scene::Object;
 use crate::shared::*;
 use crate::view::View;
 
+/// What the instances of a list share.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ListKind {
+    /// Opaque casters, of which only the faces toward the light are drawn.
+    Solids {
+        mirrored: bool,
+    },
+    /// Other opaque casters.
+    Opaque,
+    Batch(u32),
+}
+
+impl ListKind {
+    pub fn batch(self) -> Option<u32> {
+        if let Self::Batch(number) = self { Some(number) } else { None }
+    }
+}
+
 #[derive(Default)]
 pub struct DrawPlan {
     pub regions: Vec<Region>,
     pub jobs: Vec<Job>,
     pub lists: Vec<DrawList>,
-    /// Each list's batch. Opaque casters all share a list that has none.
-    pub batches: Vec<Option<u32>>,
+    /// One for each list.
+    pub kinds: Vec<ListKind>,
     /// The most draws that all the lists can have.
     pub draw_count: u32,
-    /// Jobs with their list's batch and their distance, while they are sorted.
-    found: Vec<(Option<u32>, f32, Job)>,
+    /// Jobs with their list's kind and their distance, while they are sorted.
+    found: Vec<(ListKind, f32, Job)>,
     /// The least distance of each batch.
     nearest: Vec<f32>,
 }
@@ -26,7 +44,7 @@ impl DrawPlan {
         self.regions.clear();
         self.jobs.clear();
         self.lists.clear();
-        self.batches.clear();
+        self.kinds.clear();
         self.draw_count = 0;
     }
 
@@ -49,11 +67,11 @@ impl DrawPlan {
             let distance = chunk.summary.bounds.center().distance(frustum.eye.position) as f32;
             self.nearest.resize(self.nearest.len().max(batch as usize + 1), f32::INFINITY);
             self.nearest[batch as usize] = self.nearest[batch as usize].min(distance);
-            self.found.push((Some(batch), distance, Job { order, ..job(number, chunk, 0) }));
+            self.found.push((ListKind::Batch(batch), distance, Job { order, ..job(number, chunk, 0) }));
         }
         // Distances are not negative, so their bits order as they do.
-        self.found.sort_unstable_by_key(|&(batch, distance, job)| {
-            let number = batch.unwrap_or_default();
+        self.found.sort_unstable_by_key(|&(kind, distance, job)| {
+            let number = kind.batch().unwrap_or_default();
             let batch = instances.batches.get(number);
             (batch.order, batch.detail, self.nearest[number as usize].to_bits(), number, distance.to_bits(), job.chunk)
         });
@@ -61,22 +79,29 @@ impl DrawPlan {
     }
 
     /// Adds the casters in a part of a shadow map, and returns their lists. `moving` picks one of the two classes.
+    ///
+    /// `from_outside` says that the map's rays start outside every caster.
     pub fn add_casters(
         &mut self,
         instances: &Instances,
         volume: &Volume,
         region: Region,
         moving: Option<bool>,
+        from_outside: bool,
     ) -> std::ops::Range<usize> {
         let in_volume = instances
             .chunks
             .matching(|summary| (summary.has_moving || moving != Some(true)) && volume.may_touch(&summary.bounds));
         for (number, chunk) in in_volume.filter(|(_, chunk)| moving.is_none_or(|moving| chunk.class.moving == moving)) {
-            let batch = Some(chunk.class.batch).filter(|&batch| instances.batches.get(batch).masked);
-            self.found.push((batch, 0.0, job(number, chunk, self.regions.len() as u32)));
+            let kind = match instances.batches.get(chunk.class.batch) {
+                batch if batch.masked => ListKind::Batch(chunk.class.batch),
+                batch if batch.solid && from_outside => ListKind::Solids { mirrored: batch.mirrored },
+                _ => ListKind::Opaque,
+            };
+            self.found.push((kind, 0.0, job(number, chunk, self.regions.len() as u32)));
         }
         self.regions.push(region);
-        self.found.sort_unstable_by_key(|&(batch, _, job)| (batch, job.chunk));
+        self.found.sort_unstable_by_key(|&(kind, _, job)| (kind, job.chunk));
         let first = self.lists.len();
         self.add_found();
         first..self.lists.len()
@@ -91,7 +116,7 @@ impl DrawPlan {
                 first_draw: self.draw_count,
                 max_draws,
             });
-            self.batches.push(list[0].0);
+            self.kinds.push(list[0].0);
             self.jobs.extend(list.iter().map(|&(_, _, job)| job));
             self.draw_count = self.draw_count.saturating_add(max_draws);
         }

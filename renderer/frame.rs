@@ -67,10 +67,12 @@ impl<'a> Frame<'a> {
         plan.plan_view(&resident.instances, view, frustum);
         shadows.plan(&Context { scene: self.scene, resident, view, frustum, settings }, shadow_cache, state.number)?;
         passes.shadow.prepare(shadow_cache.shape(), &shadows.redraw)?;
-        let (uniforms, occlusion) = state.prepare(commands, self.scene, resident, view, frustum)?;
+        let (uniforms, occlusion) = state.prepare(commands, belt, self.scene, resident, view, frustum)?;
         let uniforms = ViewUniforms {
             global_light_count: shadows.global_lights.len() as u32,
             count: settings.count.into(),
+            shadow_cells: passes.shadow.cells(),
+            shadow_texel: passes.shadow.texel_size(),
             ..uniforms
         };
         let uniforms_slice = belt.write(&[uniforms])?;
@@ -78,6 +80,8 @@ impl<'a> Frame<'a> {
         commands.bind(BIND_GLOBAL_LIGHTS, belt.write(&shadows.global_lights)?);
         commands.bind(BIND_CASCADES, belt.write(&shadows.cascades)?);
         commands.bind(BIND_SHADOWS, belt.write(&shadows.locals)?);
+
+        passes.mark_receivers.prepare(commands, &shadows.cascades)?;
 
         // What was visible last time, and then what its depth does not hide.
         passes.cull_instances.prepare(commands, belt, plan)?;
@@ -91,13 +95,19 @@ impl<'a> Frame<'a> {
             passes.gbuffer.record(commands, &mut state.gbuffer, &drawing)?;
         }
 
+        if uniforms.cull_lights != 0 || shadows.has_fleeting() {
+            passes.cull_lights.record_tile_depths(commands, &state.light_lists);
+        }
         passes.cull_lights.record(commands, &state.light_lists, &state.counters, &uniforms);
 
+        if shadows.has_fleeting() {
+            passes.mark_receivers.record(commands, &state.light_lists.levels);
+        }
         if !shadows.redraw.plan.jobs.is_empty() {
             passes.cull_instances.prepare(commands, belt, &shadows.redraw.plan)?;
             passes.cull_instances.record(commands, &shadows.redraw.plan, PHASE_SHADOW, Occlusion::Off);
         }
-        passes.shadow.record(commands, resident, &shadows.redraw, &passes.cull_instances);
+        passes.shadow.record(commands, belt, resident, &shadows.redraw, &passes.cull_instances)?;
 
         passes.resolve.bind_lightmap(commands, &resident.assets);
         passes.resolve.record(commands, &state.hdr, &state.counters, &uniforms, resident.resolve_features(view));

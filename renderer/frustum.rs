@@ -3,7 +3,7 @@
 use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec4Swizzles};
 
 use crate::scene::{Aabb, Camera, SceneError};
-use crate::shared::{Region, split};
+use crate::shared::{NONE, Region, split};
 
 /// What lies inside six planes, which are relative to `origin`.
 #[derive(Clone, Copy)]
@@ -11,6 +11,8 @@ pub struct Volume {
     pub origin: DVec3,
     /// The four sides, the far plane and the near plane.
     pub planes: [DVec4; 6],
+    /// What is farther from the origin is outside too.
+    pub radius: f64,
 }
 
 impl Volume {
@@ -24,13 +26,14 @@ impl Volume {
             let length = plane.xyz().length();
             if length > 1e-14 * plane.w.abs() { plane / length } else { Self::OPEN }
         });
-        Self { origin, planes }
+        Self { origin, planes, radius: f64::INFINITY }
     }
 
     /// False only if the box is wholly outside.
     pub fn may_touch(&self, bounds: &Aabb) -> bool {
         let (center, extent) = ((bounds.center() - self.origin).extend(1.0), bounds.extent());
         self.planes.iter().all(|plane| plane.dot(center) + plane.xyz().abs().dot(extent) >= -1e-9)
+            && bounds.distance_squared(self.origin) <= self.radius * self.radius
     }
 
     /// False only if the hull of the points, which are homogeneous and relative to `origin`, is wholly outside.
@@ -42,7 +45,16 @@ impl Volume {
     /// The volume for the device, which leaves out instances that have no bit of the mask or any of `exclusion`.
     pub fn region(&self, visibility_mask: u32, exclusion: u32) -> Region {
         let (origin_high, origin_low) = split(self.origin);
-        Region { planes: self.planes.map(|plane| plane.as_vec4()), origin_high, visibility_mask, origin_low, exclusion }
+        Region {
+            planes: self.planes.map(|plane| plane.as_vec4()),
+            origin_high,
+            visibility_mask,
+            origin_low,
+            exclusion,
+            radius: self.radius.min(f32::MAX.into()) as f32,
+            cascade: NONE,
+            ..Region::default()
+        }
     }
 }
 

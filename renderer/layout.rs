@@ -37,8 +37,15 @@ shared! {
     const BIND_HISTORY: u32 = 28;
     const BIND_PYRAMID: u32 = 29;
     const BIND_LIGHTMAP: u32 = 30;
+    const BIND_FINE_LISTS: u32 = 31;
+    const BIND_LIGHT_BOUNDS: u32 = 32;
+    const BIND_TILE_PLANES: u32 = 33;
+    const BIND_LIGHT_GROUPS: u32 = 34;
+    const BIND_SHADOW_SUMMARIES: u32 = 35;
+    const BIND_SUMMARY_JOBS: u32 = 36;
+    const BIND_RECEIVERS: u32 = 37;
     /// The first of a material's textures.
-    const BIND_TEXTURES: u32 = 31;
+    const BIND_TEXTURES: u32 = 38;
 
     const TEXTURE_BASE_COLOR: u32 = 0;
     const TEXTURE_METALLIC_ROUGHNESS: u32 = 1;
@@ -83,9 +90,13 @@ shared! {
     const TILE_LEVELS: u32 = 4;
     /// Lists come in blocks of 32 light indices and 32 words, one for each child tile, that say which of them reach it.
     const BLOCK_WORDS: u32 = 64;
-    /// One resolve walks this many blocks of a list, because lavapipe 22 ends loops after 65,535 turns in all.
-    const BLOCKS_PER_ROUND: u32 = 512;
-    const MAX_ROUNDS: u32 = 256;
+    /// A list's entry is the index of a `ViewLight`, under the lowest bits of its flags. 0 is no light.
+    const ENTRY_INDEX_BITS: u32 = 22;
+    /// The resolve takes simple lights this many at a time, so lists are padded to a multiple of it.
+    const LIGHTS_PER_TURN: u32 = 4;
+    /// One resolve walks this many entries of a list, because lavapipe 22 ends loops after 65,535 turns in all.
+    const LIGHTS_PER_ROUND: u32 = 16384;
+    const MAX_ROUNDS: u32 = (1 << ENTRY_INDEX_BITS) / LIGHTS_PER_ROUND;
     /// Neighbouring rows of tiles go to distant groups, which evens the load where a device splits a dispatch in runs.
     const ROW_INTERLEAVE: u32 = 8;
 
@@ -97,7 +108,8 @@ shared! {
 
     const LIGHT_SPOT: u32 = 1;
     const LIGHT_RECT: u32 = 2;
-    const LIGHT_AMBIENT: u32 = 4;
+    /// It is like a glTF light: one colour, inverse square, a smooth range, a squared cone and no shadow.
+    const LIGHT_SIMPLE: u32 = 4;
     /// The spot's falloff is neither 1 nor 2.
     const LIGHT_ANY_FALLOFF: u32 = 8;
     const LIGHT_SCOPED: u32 = 16;
@@ -105,11 +117,14 @@ shared! {
     const LIGHT_CONFINED: u32 = 32;
     const LIGHT_SHADOWED: u32 = 64;
     const LIGHT_LIMITED: u32 = 128;
-
+    /// Its light mask lacks a bit.
+    const LIGHT_MASKED: u32 = 256;
+    // A list's entries have no room for the rest, which only global lights have.
+    const LIGHT_AMBIENT: u32 = 1024;
     /// The terrain's lightmap holds it.
-    const LIGHT_BAKED: u32 = 256;
+    const LIGHT_BAKED: u32 = 2048;
     /// It is the baked light again, for the terrain alone, with the shadows of what is not static.
-    const LIGHT_OVER_LIGHTMAP: u32 = 512;
+    const LIGHT_OVER_LIGHTMAP: u32 = 4096;
 
     const BAKE_NONE: u32 = 0;
     const BAKE_MINIMAP: u32 = 1;
@@ -140,6 +155,8 @@ shared! {
 
     /// The 5x5 filter needs this many texels around what a map serves.
     const SHADOW_GUARD: u32 = 3;
+    /// The side of the squares of texels that have a `ShadowSummary`.
+    const SHADOW_CELL: u32 = 8;
     /// A cascade blends into the next over the outer twelfth of its radius.
     const CASCADE_BLEND_PARTS: u32 = 12;
 
@@ -174,9 +191,10 @@ shared! {
         pixel_size: Vec2,
         visibility_mask: u32,
         draw_bit: u32,
+        /// Places in the groups of lights that reach the view.
         light_count: u32,
         global_light_count: u32,
-        /// Blocks of 32 lights in the scene.
+        /// Blocks of 32 of those places.
         root_blocks: u32,
         /// The pool starts with every light's index and the largest tiles' words; its blocks start here.
         pool_start: u32,
@@ -188,7 +206,14 @@ shared! {
         lightmap_from_relative: Vec4,
         /// Multiplies the lightmap's texels; 0 where there is none.
         lightmap_scale: f32,
-        unused_word: u32,
+        /// The pool's words for the fine tiles' lists end here. They start after its blocks.
+        pool_end: u32,
+        /// One over the shadow atlas's size.
+        shadow_texel: Vec2,
+        /// Cells along a side of the shadow atlas.
+        shadow_cells: u32,
+        /// Whether fine tiles have their `TilePlanes`.
+        has_planes: u32,
         unused: UVec2,
     }
 
@@ -252,6 +277,12 @@ shared! {
         visibility_mask: u32,
         origin_low: Vec3,
         exclusion: u32,
+        /// What is farther from the origin is left out.
+        radius: f32,
+        /// A fleeting cascade, or NONE. What is over none of its receivers is left out.
+        cascade: u32,
+        /// Which columns and rows of its squares the region has.
+        squares: UVec2,
     }
 
     /// One chunk to cull against one region.
@@ -296,7 +327,9 @@ shared! {
         uv_linear: Vec4,
         has_texture: u32,
         second_uv: u32,
-        unused: UVec2,
+        /// The map's, in texels.
+        side: f32,
+        unused: u32,
     }
 
     /// What changes when a local light moves.
@@ -326,11 +359,26 @@ shared! {
         extra: u32,
     }
 
-    /// A local light as one view sees it.
+    /// A local light as one view sees it: all that the resolve needs of a simple one. Entry 0 is all zeros.
     struct ViewLight {
         position: Vec3,
-        /// Its range, plus a rect's half diagonal, squared.
-        reach_squared: f32,
+        /// 1 / range² if the range is smooth.
+        per_range_squared: f32,
+        forward: Vec3,
+        /// The first two values of `LightRecord::shape`.
+        shape_x: f32,
+        color: Vec3,
+        shape_y: f32,
+        /// How far it reaches from its position, and how far its shape does. Both include `rounding`.
+        reach: f32,
+        extent: f32,
+        rounding: f32,
+        /// In the scene's tables.
+        index: u32,
+    }
+
+    /// Where a local light is on screen.
+    struct LightBounds {
         /// The first and last pixel that it can touch, with Y in the high half.
         first_pixel: u32,
         last_pixel: u32,
@@ -372,7 +420,29 @@ shared! {
         texel_size: f32,
         /// Casters with a stored depth under this are past the far clip.
         least_depth: f32,
-        unused: UVec2,
+        /// It lasts one frame, so it is drawn only where the view reads it, and has no summaries.
+        is_fleeting: u32,
+        /// One over the sphere's radius, squared.
+        per_radius_squared: f32,
+    }
+
+    /// Two parallel planes around all the texels that a filter can read from within one cell.
+    struct ShadowSummary {
+        slope: Vec2,
+        /// Their stored depths at the cell's middle.
+        low: f32,
+        high: f32,
+    }
+
+    /// One group's share of a rectangle of cells to summarize. Cells wrap within the tile.
+    struct SummaryJob {
+        /// X, Y, layer and side in the atlas.
+        tile: UVec4,
+        first: UVec2,
+        size: UVec2,
+        /// The cells that earlier groups take.
+        skipped: u32,
+        unused: [u32; 3],
     }
 
     /// The maps of one local light: one along `forward`, or a cube of them.
@@ -403,13 +473,32 @@ shared! {
         octaves: u32,
     }
 
+    /// Bounds the tangent planes of a fine tile's pixels, so that a light below all of them can be left out.
+    struct TilePlanes {
+        anchor: Vec3,
+        /// The most that the anchor is above any plane.
+        height: f32,
+        /// The box around the normals, which are not of unit length.
+        normal: Vec3,
+        unused: u32,
+        spread: Vec3,
+        unused_too: u32,
+    }
+
     /// The lights of a tile's children: light indices, and for each child a bit for each of them.
     struct TileList {
         indices: u32,
         masks: u32,
-        blocks: u32,
+        /// Entries. The words have a bit for each.
+        count: u32,
         /// From one child's words to the next's. It is 0 where the pool had no room, and all share the tile's own.
         mask_stride: u32,
+    }
+
+    /// The entries in the pool that a fine tile's two light loops walk, each as first and one past the last.
+    struct FineList {
+        simple: UVec2,
+        general: UVec2,
     }
 
     /// `VkDispatchIndirectCommand`, and how many of its groups have work.
@@ -428,7 +517,8 @@ shared! {
         instances_drawn: u32,
         triangles_drawn: u32,
         shadow_triangles_drawn: u32,
-        unused: [u32; 2],
+        fine_words_wanted: u32,
+        unused: u32,
     }
 
     struct OutputConstants {

@@ -29,11 +29,13 @@ pub struct RendererSettings {
     pub upload_budget: u64,
     /// Whether the device gathers the [`ViewCounters`] that cost time. Default: false.
     pub count: bool,
+    /// Whether each pass is timed, for [`FrameReport::passes`]. That costs a software device up to a tenth. Default: false.
+    pub time_passes: bool,
 }
 
 impl Default for RendererSettings {
     fn default() -> Self {
-        Self { shadow_cache: true, shadow_atlas_size: 4096, upload_budget: u64::MAX, count: false }
+        Self { shadow_cache: true, shadow_atlas_size: 4096, upload_budget: u64::MAX, count: false, time_passes: false }
     }
 }
 
@@ -143,7 +145,7 @@ impl Renderer {
         let (timers, views) =
             self.spare.pop().map_or_else(|| Ok::<_, Error>((Timers::new(&self.device)?, Vec::new())), Ok)?;
         // SAFETY: the caller vouches for the command buffer.
-        let mut commands = unsafe { Commands::new(&self.device, commands, timers) };
+        let mut commands = unsafe { Commands::new(&self.device, commands, timers, self.settings.time_passes) };
         self.uploads.record(&mut commands);
         self.resident.bind(&mut commands);
         Ok(Frame::new(self, scene, commands, views))
@@ -188,8 +190,7 @@ impl Renderer {
     fn take_totals(&mut self, view: &ViewInFlight) {
         let totals: Totals = self.belt.read(view.totals);
         if let Some(state) = self.views.iter_mut().find(|state| state.number == view.number) {
-            let wanted = totals.blocks_wanted.into_iter().fold(0, u32::saturating_add);
-            state.light_lists.blocks_wanted = state.light_lists.blocks_wanted.max(wanted);
+            state.light_lists.follow(&totals);
         }
         self.report.views.push(ViewCounters {
             listed_per_pixel: (u64::from(totals.listed_high) << 32 | u64::from(totals.listed_low)) as f64

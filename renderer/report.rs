@@ -30,7 +30,8 @@ pub struct ViewCounters {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct FrameReport {
-    /// The device's time for each pass, in order. It is empty where the queue has no timestamps.
+    /// The device's time for each pass, in order. It is empty without
+    /// [`RendererSettings::time_passes`](crate::RendererSettings::time_passes), and where the queue has no timestamps.
     pub passes: Vec<PassTime>,
     /// One for each view, in the order that they were rendered: secondary views come before the one that sees them.
     pub views: Vec<ViewCounters>,

@@ -7,7 +7,7 @@ use glam::{DVec4, UVec2, UVec4, Vec3Swizzles};
 
 use crate::Error;
 use crate::frustum::Frustum;
-use crate::gpu::{Buffer, Commands, Device, Image, ImageShape, Slice};
+use crate::gpu::{Belt, Buffer, Commands, Device, Image, ImageShape, Slice};
 use crate::passes::cull_instances::Occlusion;
 use crate::passes::cull_lights::LightLists;
 use crate::passes::depth_pyramid;
@@ -75,6 +75,8 @@ pub struct ViewState {
     pub hdr: Image,
     pub light_lists: LightLists,
     pub counters: Counters,
+    /// The groups of lights that reach it.
+    light_groups: Vec<u32>,
     pub pyramid_levels: Levels,
     pyramid: Buffer,
     /// For each chunk, which of its instances were visible.
@@ -106,6 +108,7 @@ impl ViewState {
             gbuffer: GBufferImages::new(device, view.size)?,
             hdr: Image::new(device, "HDR", hdr_shape(view), vk::ImageUsageFlags::STORAGE)?,
             counters: Counters(counters),
+            light_groups: Vec::new(),
             pyramid_levels,
             pyramid,
             history: Buffer::storage(device, "visibility history")?,
@@ -126,6 +129,7 @@ impl ViewState {
     pub fn prepare(
         &mut self,
         commands: &mut Commands,
+        belt: &mut Belt,
         scene: &Scene,
         resident: &Resident,
         view: &View,
@@ -137,7 +141,12 @@ impl ViewState {
             );
         }
         let (camera_high, camera_low) = split(frustum.eye.position);
-        let light_count = if let Some(Bake::Lightmap(_)) = view.bake { 0 } else { resident.lights.records.len() };
+        resident.lights.groups.reaching(view.light_culling.then_some(&frustum.volume), &mut self.light_groups);
+        if let Some(Bake::Lightmap(_)) = view.bake {
+            self.light_groups.clear();
+        }
+        commands.bind(BIND_LIGHT_GROUPS, belt.write(&self.light_groups)?);
+        let light_count = self.light_groups.len() as u32 * GROUP_SIZE;
         let eye = frustum.relative_from_clip.z_axis;
         let mut uniforms = ViewUniforms {
             clip_from_relative: frustum.clip_from_relative.as_mat4(),

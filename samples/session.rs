@@ -37,7 +37,12 @@ impl Session {
     }
 
     pub fn headless(&self, settings: RendererSettings) -> Result<Headless> {
-        Ok(Headless::new(Vulkan::new(&self.options)?, settings)?)
+        Ok(Headless::new(Vulkan::new(&self.options)?, self.with_timers(settings))?)
+    }
+
+    /// The settings, with passes timed if there is a profile to put them in.
+    pub fn with_timers(&self, settings: RendererSettings) -> RendererSettings {
+        RendererSettings { time_passes: self.capture.is_some(), ..settings }
     }
 
     /// Call it after each frame, with the report of the newest one that has retired.

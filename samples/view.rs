@@ -96,7 +96,11 @@ impl Viewer<'_> {
         let size = PhysicalSize::<u32>::from(self.args.camera.size);
         let window =
             Arc::new(events.create_window(Window::default_attributes().with_title("Lucerna").with_inner_size(size))?);
-        let host = Windowed::new(window.clone(), &self.session.options, self.args.renderer.settings())?;
+        let host = Windowed::new(
+            window.clone(),
+            &self.session.options,
+            self.session.with_timers(self.args.renderer.settings()),
+        )?;
         self.shown = Some((window, host));
         Ok(())
     }

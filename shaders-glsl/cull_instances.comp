@@ -1,6 +1,7 @@
 // Tests one chunk of instances against one region in each group, and leaves a bit for each one to draw.
 #version 460
 #include "compute.glsl"
+#include "receivers.glsl"
 
 layout(local_size_x = CHUNK_SIZE) in;
 layout(push_constant) uniform constants_block { CullConstants constants; };
@@ -23,7 +24,19 @@ bool is_in_region(CullRecord record, uint region) {
         vec4 plane = regions[region].planes[i];
         inside = inside && plane_at(plane, center) + dot(abs(plane.xyz), record.extent) >= 0.0;
     }
-    return inside;
+    vec3 gap = max(abs(center) - record.extent, 0.0);
+    return inside && length(gap) <= regions[region].radius;
+}
+
+bool is_over_receivers(uint cascade, uvec2 among, vec3 center, vec3 extent) {
+    vec2 reach = vec2(dot(abs(cascades[cascade].texel_x.xyz), extent), dot(abs(cascades[cascade].texel_y.xyz), extent));
+    Squares squares = squares_around(cascade, center, reach);
+    bool found = false;
+    for (uint row = 0u; row < squares.row_count && !found; row++) {
+        uint word = receiver_word(cascade, squares, row);
+        found = (receivers[word] & squares.columns & among.x) != 0u && (among.y & 1u << word % 32u) != 0u;
+    }
+    return found;
 }
 
 // Whether the box lies behind everything that the early phase drew over it.
@@ -40,8 +53,8 @@ bool is_occluded(vec3 center, vec3 extent) {
     if (!in_front) return false;
 
     vec2 last_pixel = vec2(view.size - 1u);
-    uvec2 first = uvec2(clamp(pixel_from_clip(low.xy), vec2(0.0), last_pixel)) / PYRAMID_CELL;
-    uvec2 last = uvec2(clamp(pixel_from_clip(high.xy) + 1.0, vec2(0.0), last_pixel)) / PYRAMID_CELL;
+    uvec2 first = nearest_whole(clamp(pixel_from_clip(low.xy) - 0.5, vec2(0.0), last_pixel)) / PYRAMID_CELL;
+    uvec2 last = nearest_whole(clamp(pixel_from_clip(high.xy) + 0.5, vec2(0.0), last_pixel)) / PYRAMID_CELL;
     uvec4 level = view.pyramid[0];
     [[unroll]] for (uint i = 1u; i < PYRAMID_LEVELS; i++) {
         if ((last.x - first.x + 1u) * (last.y - first.y + 1u) > 64u) {
@@ -80,6 +93,8 @@ void main() {
         visible = visible && is_within_limits(center + record.object_sphere.xyz, record.object_sphere.w, record.limits);
         if (visible && constants.phase == PHASE_EARLY) visible = is_drawn_early(job, center, record.extent, bit);
         if (visible && constants.phase == PHASE_LATE) visible = !is_occluded(center, record.extent);
+        uint cascade = regions[job.region].cascade;
+        if (visible && cascade != NONE) visible = is_over_receivers(cascade, regions[job.region].squares, center, record.extent);
         if (visible) {
             atomicOr(visible_bits, bit);
             if (lane > 0u && records[slot - 1u].first_index == record.first_index) atomicOr(joined_bits, bit);

@@ -26,10 +26,10 @@ void main() {
     TileList source = child_list(root_list(), tile.y * view.tiles[level].x + tile.x);
     if (level < TILE_LEVELS - 1u) source = child_list(tile_lists[parent_list_index(level, tile)], child_index(level, tile));
 
-    uvec2 run = thread_run(source.blocks);
+    uvec2 run = thread_run(blocks_of(source.count));
     uint count = 0u, total;
     for (uint block = run.x; block < run.y; block++) count += bitCount(pool[source.masks + block]);
-    uint before = exclusive_sum(count, total), blocks = (total + 31u) / 32u;
+    uint before = exclusive_sum(count, total), blocks = blocks_of(total);
     if (gl_LocalInvocationIndex == 0u) blocks_before = atomicAdd(totals.blocks_wanted[level], blocks);
     barrier();
 
@@ -37,7 +37,7 @@ void main() {
     uint start = view.pool_start + first * BLOCK_WORDS;
     // Without room, the children all walk this tile's share of its parent's list: slower, never wrong.
     bool fits = blocks == 0u || first + blocks <= view.pool_blocks;
-    TileList list = fits ? TileList(start, start + 32u * blocks, blocks, blocks) : source;
+    TileList list = fits ? TileList(start, start + 32u * blocks, total, blocks) : source;
     if (gl_LocalInvocationIndex == 0u) {
         tile_lists[list_index(level, tile)] = list;
         if (fits && blocks != 0u) {
@@ -46,17 +46,13 @@ void main() {
             atomicMax(list_tests[level].groups.y, (end + GROUPS_PER_ROW - 1u) / GROUPS_PER_ROW);
             atomicMax(list_tests[level].groups.z, 1u);
         }
-        for (uint round = 1u; level == 1u && round * BLOCKS_PER_ROUND < list.blocks; round++) {
-            atomicMax(resolve_rounds[round].groups.x, view.tiles[0].x);
-            atomicMax(resolve_rounds[round].groups.y, (view.tiles[0].y + ROW_INTERLEAVE - 1u) / ROW_INTERLEAVE);
-            atomicMax(resolve_rounds[round].groups.z, ROW_INTERLEAVE);
-        }
     }
     if (!fits) return;
 
     for (uint block = gl_LocalInvocationIndex; block < blocks; block += gl_WorkGroupSize.x) {
         block_owners[first + block] = uvec2(tile.x | tile.y << 16, block << 6 | min(total - 32u * block, 32u));
     }
+    if (total + gl_LocalInvocationIndex < in_whole_turns(total)) pool[start + total + gl_LocalInvocationIndex] = 0u;
     // One loop for words and bits, so that threads with sparse words do not wait for those with full ones.
     uint next = start + before, block = run.x, bits = 0u;
     while (next < start + before + count) {

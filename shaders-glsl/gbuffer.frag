@@ -68,6 +68,6 @@ void main() {
     if (is_cut_out(color.a, second_uv_and_cutoff.z)) discard;
 #endif
     normal = dot(normal, normal) > 1e-12 ? normal * side : face_normal;
-    uint surface = uint(int(color_and_surface.w));
+    uint surface = nearest_whole(color_and_surface.w);
     gbuffer = pack_gbuffer(Fragment(max(color.rgb, 0.0), normal, face_normal, metallic, roughness, occlusion, surface));
 }

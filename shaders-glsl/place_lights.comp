@@ -6,7 +6,9 @@
 
 layout(local_size_x = GROUP_SIZE) in;
 
+READS(BIND_LIGHT_GROUPS, uint, groups);
 WRITES(BIND_VIEW_LIGHTS, ViewLight, view_lights);
+WRITES(BIND_LIGHT_BOUNDS, LightBounds, light_bounds);
 WRITES(BIND_LIST_POOL, uint, pool);
 
 // The smallest sphere around a cone whose tip is at `position`.
@@ -31,8 +33,9 @@ vec2 projected_span(vec4 row, vec4 w, vec4 sphere) {
 }
 
 void main() {
-    uint index = THREAD_INDEX;
-    if (index >= view.light_count) return;
+    uint place = THREAD_INDEX;
+    if (GROUP_INDEX * GROUP_SIZE >= view.light_count) return;
+    uint index = groups[GROUP_INDEX] * GROUP_SIZE + gl_LocalInvocationIndex;
     if ((lights[index].visibility_flags & view.visibility_mask) == 0u || (lights[index].exclusion & view.draw_bit) != 0u) return;
     uint flags = lights[index].flags;
     vec3 position = relative_to_camera(light_poses[index].position_high, light_poses[index].position_low);
@@ -43,10 +46,12 @@ void main() {
         if (!is_within_limits(position, reach, uintBitsToFloat(limits))) return;
     }
     vec2 shape = lights[index].shape.xy;
-    if ((flags & LIGHT_RECT) != 0u) reach += length(shape);
+    vec3 forward = light_poses[index].forward;
+    float extent = (flags & LIGHT_RECT) != 0u ? length(shape) : 0.0, rounding = 2e-5 * length(position);
+    reach += extent;
     vec4 sphere = vec4(position, reach);
     // A huge cone's sphere would lose its tip to rounding.
-    if ((flags & LIGHT_SPOT) != 0u && reach < 1e6) sphere = cone_bounds(position, light_poses[index].forward, reach, shape.x);
+    if ((flags & LIGHT_SPOT) != 0u && reach < 1e6) sphere = cone_bounds(position, forward, reach, shape.x);
     sphere.w += 1e-4 * (sphere.w + length(position));
 
     mat4 rows = transpose(view.clip_from_relative);
@@ -59,15 +64,17 @@ void main() {
     } else if (any(greaterThan(first, last)) || view.w_from_depth.x + view.w_from_depth.y * depths.y < 0.0) {
         return;
     }
-    uvec2 first_pixel = uvec2(ivec2(first)), last_pixel = uvec2(ivec2(last));
-    view_lights[index] = ViewLight(position, reach * reach, first_pixel.x | first_pixel.y << 16, last_pixel.x | last_pixel.y << 16, depths);
-    pool[index] = index;
+    uvec2 first_pixel = nearest_whole(first), last_pixel = nearest_whole(last);
+    light_bounds[place + 1u] = LightBounds(first_pixel.x | first_pixel.y << 16, last_pixel.x | last_pixel.y << 16, depths);
+    view_lights[place + 1u] = ViewLight(position, lights[index].attenuation.w, forward, shape.x, lights[index].diffuse, shape.y,
+        1.0001 * reach + rounding, extent + rounding, rounding, index);
+    pool[place] = place + 1u | flags << ENTRY_INDEX_BITS;
     if (view.count != 0u) atomicAdd(totals.lights_in_view, 1u);
 
     uint top = TILE_LEVELS - 1u;
     uvec2 first_tile = first_pixel >> tile_size_log2(top), last_tile = last_pixel >> tile_size_log2(top);
     for (uvec2 tile = first_tile; tile.y <= last_tile.y;) {
-        atomicOr(pool[child_list(root_list(), tile.y * view.tiles[top].x + tile.x).masks + index / 32u], 1u << index % 32u);
+        atomicOr(pool[child_list(root_list(), tile.y * view.tiles[top].x + tile.x).masks + place / 32u], 1u << place % 32u);
         tile = tile.x < last_tile.x ? uvec2(tile.x + 1u, tile.y) : uvec2(first_tile.x, tile.y + 1u);
     }
 }

@@ -20,7 +20,7 @@ const uint FEATURES = RESOLVE_PLAIN;
 #endif
 const bool SCOPES_AND_CLASSIC = FEATURES >= RESOLVE_SCOPES_AND_CLASSIC;
 
-layout(local_size_x = TILE_WIDTH, local_size_y = TILE_HEIGHT) in;
+layout(local_size_x = TILE_WIDTH * TILE_HEIGHT) in;
 layout(push_constant) uniform constants_block { uint round_index; };
 
 layout(binding = BIND_GBUFFER) uniform usampler2D gbuffer_image;
@@ -33,7 +33,7 @@ layout(binding = BIND_HDR_OUT) uniform restrict writeonly image2D hdr_image;
 READS(BIND_SURFACES, Surface, surfaces);
 READS(BIND_VIEW_LIGHTS, ViewLight, view_lights);
 READS(BIND_GLOBAL_LIGHTS, GlobalLight, global_lights);
-READS(BIND_TILE_LISTS, TileList, tile_lists);
+READS(BIND_FINE_LISTS, FineList, fine_lists);
 READS(BIND_LIST_POOL, uint, pool);
 
 #include "rect_light.glsl"
@@ -49,17 +49,16 @@ struct Pixel {
     bool is_lightmapped;
 };
 
-// The material's colours, by the sum that each multiplies.
+// The material's colours that the lobe does not hold.
 struct Colors {
-    vec3 diffuse;
-    vec3 specular;
     vec3 rect_diffuse;
     vec3 ambient;
     vec3 emitted;
 };
 
 struct Sums {
-    LightSums punctual;
+    vec3 radiance;
+    // These are still to be multiplied by the material's colours.
     vec3 rect_diffuse;
     vec3 rect_specular;
     vec3 ambient;
@@ -95,11 +94,13 @@ void load_pixel(ivec2 at, float depth, out Pixel pixel, out Colors colors) {
     bool classic = SCOPES_AND_CLASSIC && (flags & SURFACE_CLASSIC) != 0u;
     vec3 f0 = mix(vec3(0.04), base, metallic);
     colors.rect_diffuse = classic ? base : base * (1.0 - metallic);
-    colors.diffuse = classic ? base : colors.rect_diffuse * (1.0 - f0) * (1.0 / PI);
-    colors.specular = classic ? specular : f0;
+    vec3 diffuse = classic ? base : colors.rect_diffuse * (1.0 - f0) * (1.0 / PI);
+    specular = classic ? specular : f0;
     colors.ambient *= gbuffer_occlusion(stored);
     if (SCOPES_AND_CLASSIC && view.bake == BAKE_LIGHTMAP) {
-        colors = Colors(vec3(1.0), vec3(0.0), vec3(0.0), vec3(1.0), vec3(0.0));
+        colors = Colors(vec3(0.0), vec3(1.0), vec3(0.0));
+        diffuse = vec3(1.0);
+        specular = vec3(0.0);
         classic = true;
         shininess = 1.0;
     }
@@ -107,7 +108,7 @@ void load_pixel(ivec2 at, float depth, out Pixel pixel, out Colors colors) {
 
     pixel.receiver = Receiver(position, gbuffer_face_normal(stored), length(position));
     pixel.receives_shadows = (flags & SURFACE_UNSHADOWED) == 0u;
-    pixel.lobe = make_lobe(normal, to_eye, roughness, classic, shininess);
+    pixel.lobe = make_lobe(normal, to_eye, diffuse, specular, roughness, classic, shininess);
     if (FEATURES >= RESOLVE_RECTS) {
         [[dont_flatten]] if (classic) {
             pixel.rect_lobe = classic_rect_lobe(normal, to_eye, shininess, specular);
@@ -125,6 +126,17 @@ bool may_light(Pixel pixel, uint light_mask, uint flags, uint extra) {
     return may;
 }
 
+bool may_light(Pixel pixel, uint entry) {
+    if (!SCOPES_AND_CLASSIC) return true;
+    uint index = view_lights[entry_index(entry)].index;
+    return may_light(pixel, lights[index].light_mask, entry >> ENTRY_INDEX_BITS, lights[index].extra);
+}
+
+void add_light(inout Sums sums, Lobe lobe, vec3 l, float n_dot_l, float e, vec3 diffuse, vec3 specular) {
+    Response response = respond(lobe, n_dot_l, dot(l, lobe.to_eye), e);
+    sums.radiance += diffuse * lobe.diffuse * response.diffuse + specular * (lobe.specular * response.tinted + response.white);
+}
+
 // Puts the lightmap in place of the sun's and the ambient lights' diffuse terms. It comes after those in the list.
 void add_lightmap(inout Sums sums, Pixel pixel, GlobalLight sun, float n_dot_l, float lit) {
     vec2 uv = view.lightmap_from_relative.xy * pixel.receiver.position.xz + view.lightmap_from_relative.zw;
@@ -132,10 +144,10 @@ void add_lightmap(inout Sums sums, Pixel pixel, GlobalLight sun, float n_dot_l, 
     // What the map holds beyond the ambient light is the sun's, which moving objects can still take away.
     sums.ambient = min(sums.ambient, baked);
     vec3 sunlight = (baked - sums.ambient) * lit;
-    sums.punctual.diffuse += sunlight;
+    sums.radiance += pixel.lobe.diffuse * sunlight;
     // The highlight stays live, and is shadowed as much as the diffuse light is.
     float share = clamp(dot(sunlight, vec3(1.0)) / max(dot(sun.diffuse, vec3(n_dot_l)), 1e-30), 0.0, 1.0);
-    if (n_dot_l > 0.0) add_light(sums.punctual, pixel.lobe, sun.to_light, n_dot_l, share, vec3(0.0), sun.specular);
+    if (n_dot_l > 0.0) add_light(sums, pixel.lobe, sun.to_light, n_dot_l, share, vec3(0.0), sun.specular);
 }
 
 void add_global_light(inout Sums sums, Pixel pixel, GlobalLight light) {
@@ -151,28 +163,30 @@ void add_global_light(inout Sums sums, Pixel pixel, GlobalLight light) {
         [[dont_flatten]] if (over_lightmap) {
             add_lightmap(sums, pixel, light, n_dot_l, e);
         } else {
-            add_light(sums.punctual, pixel.lobe, light.to_light, n_dot_l, e, light.diffuse, light.specular);
+            add_light(sums, pixel.lobe, light.to_light, n_dot_l, e, light.diffuse, light.specular);
         }
     }
 }
 
 // `e`, times the light's shadow if it has one.
-float shadowed(float e, Pixel pixel, uint index) {
+float shadowed(float e, Pixel pixel, uint entry) {
     if (FEATURES >= RESOLVE_LOCAL_SHADOWS) {
-        [[dont_flatten]] if (all(bvec3((lights[index].flags & LIGHT_SHADOWED) != 0u, pixel.receives_shadows, e != 0.0))) {
-            e *= local_shadow(pixel.receiver, words[lights[index].extra + EXTRA_SHADOW], view_lights[index].position);
+        [[dont_flatten]] if (all(bvec3(entry_has(entry, LIGHT_SHADOWED), pixel.receives_shadows, e != 0.0))) {
+            ViewLight light = view_lights[entry_index(entry)];
+            e *= local_shadow(pixel.receiver, words[lights[light.index].extra + EXTRA_SHADOW], light.position);
         }
     }
     return e;
 }
 
-void add_rect_light(inout Sums sums, Pixel pixel, uint index, vec3 to_light) {
+void add_rect_light(inout Sums sums, Pixel pixel, uint entry, vec3 to_light) {
+    uint index = view_lights[entry_index(entry)].index;
     vec3 forward = light_poses[index].forward, right = light_right(light_poses[index]), up = cross(right, forward);
     vec2 half_size = lights[index].shape.xy;
     vec3 local = to_light * mat3(right, up, forward), outside = vec3(max(abs(local.xy) - half_size, 0.0), local.z);
     float squared = dot(outside, outside), range = lights[index].range;
     [[dont_flatten]] if (all(bvec2(local.z < 0.0, squared <= range * range))) {
-        float e = shadowed(attenuate(lights[index].attenuation, sqrt(squared), squared), pixel, index);
+        float e = shadowed(attenuate(lights[index].attenuation, sqrt(squared), squared), pixel, entry);
         vec3 x = right * half_size.x, y = up * half_size.y;
         sums.rect_diffuse += lights[index].diffuse * (e * rect_form_factor(pixel.lobe.normal, to_light, x, y));
         [[dont_flatten]] if (lights[index].specular != vec3(0.0)) {
@@ -181,70 +195,138 @@ void add_rect_light(inout Sums sums, Pixel pixel, uint index, vec3 to_light) {
     }
 }
 
-void add_local_light(inout Sums sums, Pixel pixel, uint index) {
-    vec3 to_light = view_lights[index].position - pixel.receiver.position;
-    float squared = dot(to_light, to_light), height = dot(pixel.lobe.normal, to_light);
-    uint flags = lights[index].flags;
-    // A rect can show above the horizon while its centre is below.
-    bool is_rect = FEATURES >= RESOLVE_RECTS && (flags & LIGHT_RECT) != 0u;
-    bool may = may_light(pixel, lights[index].light_mask, flags, lights[index].extra);
-    [[dont_flatten]] if (all(bvec3(may, squared <= view_lights[index].reach_squared, is_rect || height > 0.0))) {
+void add_local_light(inout Sums sums, Pixel pixel, uint entry) {
+    ViewLight light = view_lights[entry_index(entry)];
+    uint index = light.index;
+    vec3 to_light = light.position - pixel.receiver.position;
+    float squared = dot(to_light, to_light), height = dot(pixel.lobe.normal, to_light), range = lights[index].range;
+    // A rect has tests of its own: it can reach a point that its centre does not.
+    bool is_rect = FEATURES >= RESOLVE_RECTS && entry_has(entry, LIGHT_RECT);
+    bool reaches = any(bvec2(is_rect, all(bvec2(squared <= range * range, height > 0.0))));
+    [[dont_flatten]] if (all(bvec2(reaches, may_light(pixel, entry)))) {
         [[dont_flatten]] if (is_rect) {
-            add_rect_light(sums, pixel, index, to_light);
+            add_rect_light(sums, pixel, entry, to_light);
         } else {
-            float inverse = inversesqrt(max(squared, 1e-30)), axial = -dot(to_light, light_poses[index].forward);
+            float inverse = inversesqrt(max(squared, 1e-30)), axial = -dot(to_light, light.forward);
             vec4 cone = lights[index].shape;
-            float e = attenuate(lights[index].attenuation, squared * inverse, squared) * spot_factor(cone, flags, axial * inverse);
-            e = shadowed(axial >= cone.w ? e : 0.0, pixel, index);
-            add_light(sums.punctual, pixel.lobe, to_light * inverse, height * inverse, e, lights[index].diffuse, lights[index].specular);
+            float e = attenuate(lights[index].attenuation, squared * inverse, squared);
+            e *= spot_factor(cone, entry >> ENTRY_INDEX_BITS, axial * inverse);
+            e = shadowed(axial >= cone.w ? e : 0.0, pixel, entry);
+            add_light(sums, pixel.lobe, to_light * inverse, height * inverse, e, lights[index].diffuse, lights[index].specular);
         }
     }
 }
 
-void count_listed(TileList list, uvec2 tile) {
-    uint listed = 0u;
-    for (uint block = 0u; block < list.blocks; block++) listed += bitCount(pool[list.masks + block]);
+float fused_dot(vec3 a, vec3 b) {
+    return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
+}
+
+// A simple light, as it arrives at a pixel.
+struct Arrival {
+    vec3 to_light;
+    float per_distance;
+    float n_dot_l;
+    float v_dot_l;
+    float e;
+};
+
+Arrival simple_arrival(Pixel pixel, ViewLight light) {
+    vec3 to_light = light.position - pixel.receiver.position;
+    float squared = fma(to_light.x, to_light.x, fma(to_light.y, to_light.y, fma(to_light.z, to_light.z, 1e-30)));
+    float inverse = inversesqrt(squared), share = squared * light.per_range_squared;
+    return Arrival(
+        to_light,
+        inverse,
+        max(fused_dot(to_light, pixel.lobe.normal), 0.0) * inverse,
+        fused_dot(to_light, pixel.lobe.to_eye) * inverse,
+        max(fma(-share, share, 1.0), 0.0) * min(inverse * inverse, 1e4));
+}
+
+// A point light is a cone that holds every direction.
+float simple_spot_factor(Arrival arrival, ViewLight light) {
+    float away = fma(fused_dot(arrival.to_light, light.forward), arrival.per_distance, light.shape_x);
+    float fade = clamp(away * -light.shape_y, 0.0, 1.0);
+    return fade * fade;
+}
+
+// Adds the simple lights among a turn's entries. Taken together, they hide each other's latency.
+void add_simple_lights(inout vec3 radiance, Pixel pixel, uint first) {
+    uint entries[LIGHTS_PER_TURN], any_entry = 0u;
+    Arrival arrivals[LIGHTS_PER_TURN];
+    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+        any_entry |= entries[i] = entry_has(pool[first + i], LIGHT_SIMPLE) ? pool[first + i] : 0u;
+        arrivals[i] = simple_arrival(pixel, view_lights[entry_index(entries[i])]);
+    }
+    [[dont_flatten]] if (entry_has(any_entry, LIGHT_SPOT)) {
+        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+            arrivals[i].e *= simple_spot_factor(arrivals[i], view_lights[entry_index(entries[i])]);
+        }
+    }
+    [[dont_flatten]] if (SCOPES_AND_CLASSIC && entry_has(any_entry, LIGHT_MASKED | LIGHT_SCOPED)) {
+        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) arrivals[i].e *= float(may_light(pixel, entries[i]));
+    }
+    float lit = 0.0;
+    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) lit = fma(arrivals[i].e, arrivals[i].n_dot_l, lit);
+    [[dont_flatten]] if (lit > 0.0) {
+        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+            Response response = respond(pixel.lobe, arrivals[i].n_dot_l, arrivals[i].v_dot_l, arrivals[i].e);
+            vec3 answer = fma(pixel.lobe.diffuse, vec3(response.diffuse), vec3(response.white));
+            answer = fma(pixel.lobe.specular, vec3(response.tinted), answer);
+            radiance = fma(view_lights[entry_index(entries[i])].color, answer, radiance);
+        }
+    }
+}
+
+vec3 shade(ivec2 at, float depth, uvec2 simple, uvec2 general) {
+    Pixel pixel;
+    Colors colors;
+    load_pixel(at, depth > 0.0 ? depth : 0.5, pixel, colors);
+    if (depth <= 0.0) pixel.light_mask = 0u;
+
+    Sums sums = Sums(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
+    for (uint i = simple.x; i < simple.y; i += LIGHTS_PER_TURN) add_simple_lights(sums.radiance, pixel, i);
+    for (uint i = general.x; i < general.y; i++) {
+        uint entry = pool[i];
+        [[dont_flatten]] if (entry != 0u && !entry_has(entry, LIGHT_SIMPLE)) add_local_light(sums, pixel, entry);
+    }
+    uint global_count = round_index == 0u ? view.global_light_count : 0u;
+    for (uint i = 0u; i < global_count; i++) add_global_light(sums, pixel, global_lights[i]);
+    vec3 color = sums.radiance + colors.ambient * sums.ambient;
+    if (FEATURES >= RESOLVE_RECTS) color += colors.rect_diffuse * sums.rect_diffuse + pixel.rect_lobe.weight * sums.rect_specular;
+    // Lights with a full mask do not test the surface's.
+    return (pixel.light_mask != 0u ? color : vec3(0.0)) + (round_index == 0u ? colors.emitted : vec3(0.0));
+}
+
+void count_listed(FineList list, uvec2 tile) {
     uvec2 size = uvec2(TILE_WIDTH, TILE_HEIGHT), covered = min(size, view.size - tile * size);
-    listed *= covered.x * covered.y;
+    uint listed = (list.general.y - list.simple.x) * covered.x * covered.y;
     if (atomicAdd(totals.listed_low, listed) > ~listed) atomicAdd(totals.listed_high, 1u);
+}
+
+// The part of a run of entries that this round takes.
+uvec2 in_round(uvec2 run) {
+    return min(run.x + uvec2(round_index, round_index + 1u) * LIGHTS_PER_ROUND, run.y);
 }
 
 void main() {
     uvec2 tile = uvec2(gl_WorkGroupID.x, gl_WorkGroupID.y * ROW_INTERLEAVE + gl_WorkGroupID.z);
     if (tile.y >= view.tiles[0].y) return;
-    TileList list = child_list(root_list(), 0u);
-    if (view.cull_lights != 0u) list = child_list(tile_lists[parent_list_index(0u, tile)], child_index(0u, tile));
-    uint first_block = round_index * BLOCKS_PER_ROUND, end_block = min(list.blocks, first_block + BLOCKS_PER_ROUND);
-    if (round_index != 0u && first_block >= list.blocks) return;
-    if (view.count != 0u && round_index == 0u && gl_LocalInvocationIndex == 0u) count_listed(list, tile);
+    FineList list = FineList(uvec2(0u, view.light_count), uvec2(0u, view.light_count));
+    if (view.cull_lights != 0u) list = fine_lists[tile_index(0u, tile)];
+    uvec2 simple = in_round(list.simple), general = in_round(list.general);
+    if (round_index != 0u && general.x == general.y) return;
+    if (view.count != 0u && round_index == 0u && gl_LocalInvocationID.x == 0u) count_listed(list, tile);
 
     // Threads past the edge repeat its pixel, and the background lights nothing: control flow stays uniform.
-    uvec2 own = tile * uvec2(TILE_WIDTH, TILE_HEIGHT) + gl_LocalInvocationID.xy;
+    uvec2 own = child_tile(0u, tile, gl_LocalInvocationID.x);
     ivec2 at = ivec2(min(own, view.size - 1u));
     float depth = texelFetch(depth_image, at, 0).r;
     vec3 color = vec3(0.0);
-    if (subgroupAny(depth > 0.0)) {
-        Pixel pixel;
-        Colors colors;
-        load_pixel(at, depth > 0.0 ? depth : 0.5, pixel, colors);
-        if (depth <= 0.0) pixel.light_mask = 0u;
-
-        Sums sums = Sums(LightSums(vec3(0.0), vec3(0.0), vec3(0.0)), vec3(0.0), vec3(0.0), vec3(0.0));
-        uint global_count = round_index == 0u ? view.global_light_count : 0u;
-        for (uint i = 0u; i < global_count; i++) add_global_light(sums, pixel, global_lights[i]);
-        for (uint block = first_block; block < end_block; block++) {
-            for (uint bits = pool[list.masks + block]; bits != 0u; bits &= bits - 1u) {
-                add_local_light(sums, pixel, pool[list.indices + 32u * block + findLSB(bits)]);
-            }
-        }
-        color = colors.diffuse * sums.punctual.diffuse + colors.specular * sums.punctual.specular + sums.punctual.white;
-        color += colors.ambient * sums.ambient + (round_index == 0u ? colors.emitted : vec3(0.0));
-        if (FEATURES >= RESOLVE_RECTS) color += colors.rect_diffuse * sums.rect_diffuse + pixel.rect_lobe.weight * sums.rect_specular;
-        color = depth > 0.0 ? color * view.exposure : vec3(0.0);
-    }
+    if (subgroupAny(depth > 0.0)) color = shade(at, depth, simple, general) * view.exposure;
     if (own != uvec2(at)) return;
+    if (depth <= 0.0) color = vec3(0.0);
     if (round_index != 0u) color += texelFetch(earlier_rounds, at, 0).rgb;
     // Negative light may still be made up for in a later round.
-    float least = end_block < list.blocks ? -view.hdr_max : 0.0;
+    float least = general.y < list.general.y ? -view.hdr_max : 0.0;
     imageStore(hdr_image, at, vec4(clamp(mix(color, vec3(0.0), isnan(color)), least, view.hdr_max), 1.0));
 }

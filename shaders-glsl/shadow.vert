@@ -16,6 +16,9 @@ layout(location = 0) out vec4 uv_alpha_and_cutoff;
 
 void main() {
     gl_Position = constants.clip_from_relative * vec4(vertex_relative_to(constants.origin_high, constants.origin_low), 1.0);
+    // The rasteriser would round to this grid in a way that depends on where the map lies in the atlas.
+    float steps = 128.0 * constants.side / gl_Position.w;
+    if (all(bvec2(steps > 0.0, steps < HUGE))) gl_Position.xy = roundEven(gl_Position.xy * steps) * (1.0 / steps);
 #ifdef MASKED
     vec2 uv = constants.second_uv != 0u ? vertex_second_uv : vertex_uv;
     uv = transform_uv(uv, constants.uv_linear, vec2(constants.uv_offset_x, constants.uv_offset_y));

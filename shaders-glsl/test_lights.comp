@@ -1,7 +1,8 @@
-// Tests one block of a tile's list against the tile's 32 children in each group: a child in each thread, a light in each turn.
+// Tests one block of a tile's list against the tile's 32 children in each group: a child in each thread.
 // FINE is for children that are fine tiles, which get the lights' true shapes; larger ones get rectangles and depths.
 // variants: FINE
 #version 460
+#extension GL_KHR_shader_subgroup_arithmetic : require
 #include "compute.glsl"
 #include "lights.glsl"
 #include "tiles.glsl"
@@ -10,6 +11,8 @@ layout(local_size_x = 32) in;
 layout(push_constant) uniform constants_block { uint level; };
 
 READS(BIND_VIEW_LIGHTS, ViewLight, view_lights);
+READS(BIND_LIGHT_BOUNDS, LightBounds, light_bounds);
+READS(BIND_TILE_PLANES, TilePlanes, tile_planes);
 READS(BIND_TILE_DEPTHS, TileDepth, tile_depths);
 READS(BIND_TILE_LISTS, TileList, tile_lists);
 READS(BIND_BLOCK_OWNERS, uvec2, block_owners);
@@ -62,44 +65,81 @@ vec2 rect_gap(vec3 point, vec3 ray, vec2 half_size) {
 }
 
 // Shortens a span of the needle, as lengths from the point nearest to the light, to a spot's or a rect's shape.
-vec2 trim_to_shape(vec2 span, uint index, vec3 nearest, vec3 ray, float slack) {
-    bool is_rect = (lights[index].flags & LIGHT_RECT) != 0u;
-    vec3 forward = light_poses[index].forward;
-    float cosine = is_rect ? 0.0 : max(lights[index].shape.x - 1e-6, -1.0), sine = sqrt(1.0 - cosine * cosine);
+vec2 trim_to_shape(vec2 span, uint entry, vec3 nearest, vec3 ray, float slack) {
+    ViewLight light = view_lights[entry_index(entry)];
+    bool is_rect = entry_has(entry, LIGHT_RECT);
+    vec3 forward = light.forward;
+    float cosine = is_rect ? 0.0 : max(light.shape_x - 1e-6, -1.0), sine = sqrt(1.0 - cosine * cosine);
     vec2 near = cone_gap(nearest + ray * span.x, ray, forward, cosine, sine);
     vec2 far = cone_gap(nearest + ray * span.y, ray, forward, cosine, sine);
     // What a cone of over 180° leaves out is convex, so a span with both ends in that part lies wholly in it.
     vec2 wide = min(near.x, far.x) > slack ? vec2(HUGE, -HUGE) : span;
     vec2 trimmed = cosine < 0.0 ? wide : trim(span, vec2(near.x, far.x), vec2(near.y, far.y), slack);
     [[dont_flatten]] if (is_rect) {
-        vec3 right = light_right(light_poses[index]);
+        vec3 right = light_right(light_poses[light.index]);
         mat3 frame = mat3(right, cross(right, forward), forward);
-        near = rect_gap((nearest + ray * span.x) * frame, ray * frame, lights[index].shape.xy);
-        far = rect_gap((nearest + ray * span.y) * frame, ray * frame, lights[index].shape.xy);
-        span = trim(span, vec2(near.x, far.x), vec2(near.y, far.y), slack + 1.0001 * lights[index].range);
+        near = rect_gap((nearest + ray * span.x) * frame, ray * frame, vec2(light.shape_x, light.shape_y));
+        far = rect_gap((nearest + ray * span.y) * frame, ray * frame, vec2(light.shape_x, light.shape_y));
+        span = trim(span, vec2(near.x, far.x), vec2(near.y, far.y), slack + 1.0001 * lights[light.index].range);
         trimmed = vec2(max(trimmed.x, span.x), min(trimmed.y, span.y));
     }
     return trimmed;
 }
 
-bool reaches_fine_tile(uint index, ViewLight light, Needle needle, TileDepth tile, float step_scale) {
-    vec3 center = (light.position - needle.origin) * needle.axes;
-    float w = view.w_from_depth.x + view.w_from_depth.y * min(tile.farthest, light.depths.y);
-    // Rounding grows with the distance from the camera.
-    vec3 half_size = needle.half_size * w + 2e-5 * (abs(center.z) + abs(light.position.x) + abs(light.position.y) + abs(light.position.z));
+// A fine tile, as lights are tested against it.
+struct FineTile {
+    Needle needle;
+    TileDepth depth;
+    TilePlanes planes;
+    float step_scale;
+};
+
+// Where a light's sphere meets a needle.
+struct Crossing {
+    // The light in the needle's frame, and the needle's half size there.
+    vec3 center;
+    vec3 half_size;
+    // As lengths from the point nearest to the light. It is empty if the light can reach no pixel.
+    vec2 span;
+};
+
+Crossing cross_sphere(FineTile tile, uint entry) {
+    ViewLight light = view_lights[entry_index(entry)];
+    Needle needle = tile.needle;
+    vec3 center = (light.position - needle.origin) * needle.axes, raised = light.position - tile.planes.anchor;
+    float height = dot(tile.planes.normal, raised) + dot(tile.planes.spread, abs(raised)) + tile.planes.height;
+    // No pixel that the light reaches is deeper than this.
+    float deepest = min(tile.depth.farthest, plane_at(view.depth_plane, light.position) + light.reach);
+    vec3 half_size = needle.half_size * (view.w_from_depth.x + view.w_from_depth.y * deepest);
     vec2 aside = max(abs(center.xy) - half_size.xy, 0.0);
-    float chord_squared = 1.0001 * light.reach_squared - dot(aside, aside), chord = sqrt(max(chord_squared, 0.0)) + half_size.z;
-    vec2 span = vec2(tile.nearest, tile.farthest) * needle.length_per_depth - center.z;
-    span = vec2(max(span.x - half_size.z, -chord), min(span.y + half_size.z, chord));
-    bool reaches = chord_squared >= 0.0 && span.x <= span.y;
-    [[dont_flatten]] if (reaches && (lights[index].flags & (LIGHT_SPOT | LIGHT_RECT)) != 0u) {
-        vec3 nearest = needle.axes[0] * -center.x + needle.axes[1] * -center.y;
-        span = trim_to_shape(span, index, nearest, needle.axes[2], length(half_size));
-    }
-    vec2 depths = (span + center.z) * needle.depth_per_length;
-    vec2 steps = vec2(depth_step(depths.x, tile.nearest, step_scale), depth_step(depths.y, tile.nearest, step_scale));
-    uvec2 ends = uvec2(ivec2(clamp(steps, 0.0, 31.0)));
-    return reaches && span.x <= span.y && (bit_span(ends.x, ends.y) & tile.steps) != 0u;
+    float chord_squared = light.reach * light.reach - dot(aside, aside);
+    float chord = all(bvec2(chord_squared >= 0.0, height >= -light.extent)) ? sqrt(chord_squared) : -HUGE;
+    vec2 span = vec2(tile.depth.nearest, tile.depth.farthest) * needle.length_per_depth - center.z;
+    float margin = half_size.z + light.rounding;
+    return Crossing(center, half_size, vec2(max(span.x, -chord) - margin, min(span.y, chord) + margin));
+}
+
+bool holds_a_pixel(FineTile tile, Crossing crossing) {
+    vec2 depths = (crossing.span + crossing.center.z) * tile.needle.depth_per_length;
+    uint first = depth_step(depths.x, tile.depth.nearest, tile.step_scale), last = depth_step(depths.y, tile.depth.nearest, tile.step_scale);
+    return all(bvec2(crossing.span.x <= crossing.span.y, (bit_span(first, last) & tile.depth.steps) != 0u));
+}
+
+bool shape_reaches(FineTile tile, uint entry) {
+    Crossing crossing = cross_sphere(tile, entry);
+    mat3 axes = tile.needle.axes;
+    vec3 nearest = axes[0] * -crossing.center.x + axes[1] * -crossing.center.y;
+    float slack = length(crossing.half_size) + 4e-5 * (abs(crossing.center.z) + length(tile.needle.origin));
+    crossing.span = trim_to_shape(crossing.span, entry, nearest, axes[2], slack);
+    return holds_a_pixel(tile, crossing);
+}
+
+bool bounds_reach(uint entry, ivec2 first, ivec2 last, TileDepth depth) {
+    LightBounds light = light_bounds[entry_index(entry)];
+    ivec4 rect = ivec4(light.first_pixel & 0xFFFFu, light.first_pixel >> 16, light.last_pixel & 0xFFFFu, light.last_pixel >> 16);
+    bool overlaps = all(lessThanEqual(ivec4(rect.xy, first), ivec4(last, rect.zw)));
+    bool shares_octave = (octaves_between(light.depths.x, light.depths.y) & depth.octaves) != 0u;
+    return all(bvec4(overlaps, shares_octave, light.depths.x <= depth.farthest, light.depths.y >= depth.nearest));
 }
 
 void main() {
@@ -107,28 +147,40 @@ void main() {
     uvec2 owner = block_owners[first_block_of(level) + GROUP_INDEX], parent = uvec2(owner.x & 0xFFFFu, owner.x >> 16);
     uint block = owner.y >> 6, count = owner.y & 63u, child_level = level - 1u;
     TileList list = tile_lists[list_index(level, parent)];
+    uint entries = list.indices + 32u * block;
 
     uvec2 tile = child_tile(level, parent, gl_LocalInvocationIndex), tiles = view.tiles[child_level].xy;
-    TileDepth depth = tile_depths[tile_index(child_level, min(tile, tiles - 1u))];
-    ivec2 first = ivec2(tile << tile_size_log2(child_level)), last = ivec2((tile + 1u) << tile_size_log2(child_level)) - 1;
+    uint at = tile_index(child_level, min(tile, tiles - 1u));
+    TileDepth depth = tile_depths[at];
 #ifdef FINE
-    Needle needle = make_needle(tile);
-    float step_scale = steps_per_unit(depth.nearest, depth.farthest);
+    TilePlanes planes = TilePlanes(vec3(0.0), 0.0, vec3(0.0), 0u, vec3(0.0), 0u);
+    [[dont_flatten]] if (view.has_planes != 0u) planes = tile_planes[at];
+    FineTile fine = FineTile(make_needle(tile), depth, planes, steps_per_unit(depth.nearest, depth.farthest));
+#else
+    ivec2 first = ivec2(tile << tile_size_log2(child_level)), last = ivec2((tile + 1u) << tile_size_log2(child_level)) - 1;
 #endif
 
-    uint bits = 0u;
-    for (uint i = 0u; i < count; i++) {
-        uint index = pool[list.indices + 32u * block + i];
-        ViewLight light = view_lights[index];
-        ivec4 rect = ivec4(light.first_pixel & 0xFFFFu, light.first_pixel >> 16, light.last_pixel & 0xFFFFu, light.last_pixel >> 16);
-        bool reaches = all(lessThanEqual(ivec4(rect.xy, first), ivec4(last, rect.zw)));
-        reaches = all(bvec3(reaches, light.depths.x <= depth.farthest, light.depths.y >= depth.nearest));
+    uint bits = 0u, shaped = 0u;
+    for (uint turn = 0u; turn < count; turn += LIGHTS_PER_TURN) {
+        uint found = 0u, found_shaped = 0u;
+        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+            uint entry = pool[entries + turn + i];
 #ifdef FINE
-        [[dont_flatten]] if (reaches) reaches = reaches_fine_tile(index, light, needle, depth, step_scale);
+            found |= holds_a_pixel(fine, cross_sphere(fine, entry)) ? 1u << i : 0u;
+            found_shaped |= entry_has(entry, LIGHT_SPOT | LIGHT_RECT) ? 1u << i : 0u;
 #else
-        reaches = all(bvec2(reaches, (octaves_between(light.depths.x, light.depths.y) & depth.octaves) != 0u));
+            found |= bounds_reach(entry, first, last, depth) ? 1u << i : 0u;
 #endif
-        bits |= reaches ? 1u << i : 0u;
+        }
+        bits |= found << turn;
+        shaped |= found_shaped << turn;
     }
+    bits &= bit_span(0u, count - 1u);
+#ifdef FINE
+    for (shaped &= subgroupOr(bits); shaped != 0u; shaped &= shaped - 1u) {
+        uint i = findLSB(shaped);
+        bits &= shape_reaches(fine, pool[entries + i]) ? ~0u : ~(1u << i);
+    }
+#endif
     pool[child_list(list, gl_LocalInvocationIndex).masks + block] = bits;
 }

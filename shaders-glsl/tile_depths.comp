@@ -1,35 +1,64 @@
-// Finds which depths the pixels of each tile of one level have, a tile in each thread.
+// Finds which depths and planes the pixels of each tile of one level have, a tile in each thread.
 #version 460
 #include "compute.glsl"
+#include "gbuffer.glsl"
 #include "tiles.glsl"
 
 layout(local_size_x = GROUP_SIZE) in;
 layout(push_constant) uniform constants_block { uint level; };
 
 layout(binding = BIND_DEPTH) uniform sampler2D depth_image;
+layout(binding = BIND_GBUFFER) uniform usampler2D gbuffer_image;
 WRITES(BIND_TILE_DEPTHS, TileDepth, tile_depths);
+WRITES(BIND_TILE_PLANES, TilePlanes, tile_planes);
+
+// Pixel `i` of a tile, which counts through its quads. Those past the view's edge repeat it.
+vec2 pixel_of(vec2 corner, uint i) {
+    return min(corner + vec2((i >> 1 & 6u) + (i & 1u), (i >> 3 & 2u) + (i >> 1 & 1u)), vec2(view.size - 1u));
+}
+
+vec2 quad_of(vec2 corner, uint quad) {
+    return (corner + vec2(2u * (quad & 3u) + 1u, 2u * (quad >> 2) + 1u)) / vec2(view.size);
+}
+
+TilePlanes find_planes(vec2 corner, float depths[32], TileDepth found) {
+    vec3 anchor = position_at(corner, 0.5 * (found.nearest + found.farthest)), low = vec3(1.0), high = vec3(-1.0);
+    float height = -HUGE;
+    [[unroll]] for (uint quad = 0u; quad < 8u; quad++) {
+        uvec4 stored = textureGather(gbuffer_image, quad_of(corner, quad), 1).wzxy;
+        [[unroll]] for (uint i = 4u * quad; i < 4u * quad + 4u; i++) {
+            vec3 normal = unpack_octahedral(stored[i & 3u], NORMAL_BITS);
+            if (depths[i] < HUGE) {
+                low = min(low, normal);
+                high = max(high, normal);
+                height = max(height, dot(normal, anchor - position_at(pixel_of(corner, i), depths[i])));
+            }
+        }
+    }
+    return TilePlanes(anchor, height + 2e-5 * length(anchor), 0.5 * (low + high), 0u, 0.5 * (high - low) + 1e-6, 0u);
+}
 
 TileDepth from_pixels(uvec2 tile) {
     vec4 numerator = view.depth_plane * view.relative_from_clip, divisor = transpose(view.relative_from_clip)[3];
+    vec2 corner = vec2(ivec2(tile * uvec2(TILE_WIDTH, TILE_HEIGHT)));
     TileDepth found = TileDepth(HUGE, -HUGE, 0u, 0u);
     float depths[32];
     [[unroll]] for (uint quad = 0u; quad < 8u; quad++) {
-        vec2 pixel = vec2(ivec2(tile * uvec2(TILE_WIDTH, TILE_HEIGHT) + 2u * uvec2(quad & 3u, quad >> 2)));
-        vec4 stored = textureGather(depth_image, (pixel + 1.0) / vec2(view.size)).wzxy;
-        [[unroll]] for (uint i = 0u; i < 4u; i++) {
-            vec4 clip = vec4(clip_from_pixel(min(pixel + vec2(i & 1u, i >> 1), vec2(view.size - 1u))), stored[i], 1.0);
-            float depth = stored[i] > 0.0 ? dot(numerator, clip) / dot(divisor, clip) : HUGE;
-            depths[4u * quad + i] = depth;
-            found.nearest = min(found.nearest, depth);
-            found.farthest = max(found.farthest, depth < HUGE ? depth : -HUGE);
+        vec4 stored = textureGather(depth_image, quad_of(corner, quad)).wzxy;
+        [[unroll]] for (uint i = 4u * quad; i < 4u * quad + 4u; i++) {
+            vec4 clip = vec4(clip_from_pixel(pixel_of(corner, i)), stored[i & 3u], 1.0);
+            depths[i] = clip.z > 0.0 ? dot(numerator, clip) / dot(divisor, clip) : HUGE;
+            found.nearest = min(found.nearest, depths[i]);
+            found.farthest = max(found.farthest, depths[i] < HUGE ? depths[i] : -HUGE);
         }
     }
     float scale = steps_per_unit(found.nearest, found.farthest);
     [[unroll]] for (uint i = 0u; i < 32u; i++) {
         uint drawn = uint(depths[i] < HUGE);
-        found.steps |= drawn << int(clamp(depth_step(depths[i], found.nearest, scale), 0.0, 31.0));
+        found.steps |= drawn << depth_step(depths[i], found.nearest, scale);
         found.octaves |= drawn << (octave_step(depths[i]) & 31u);
     }
+    [[dont_flatten]] if (view.has_planes != 0u) tile_planes[tile_index(0u, tile)] = find_planes(corner, depths, found);
     return found;
 }
 

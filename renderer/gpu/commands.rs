@@ -49,9 +49,9 @@ impl Commands {
     /// # Safety
     ///
     /// `raw` is recording outside a render pass, on a graphics and compute queue, until [`finish`](Self::finish).
-    pub unsafe fn new(device: &Arc<Device>, raw: vk::CommandBuffer, mut timers: Timers) -> Self {
+    pub unsafe fn new(device: &Arc<Device>, raw: vk::CommandBuffer, mut timers: Timers, timed: bool) -> Self {
         // SAFETY: the caller vouches for the command buffer.
-        unsafe { timers.reset(raw) };
+        unsafe { timers.reset(raw, timed) };
         let (buffers, images) = ([Default::default(); BINDINGS], [Default::default(); BINDINGS]);
         Self { device: device.clone(), raw, timers, view: 0, last_work: Stage::ALL_COMMANDS, buffers, images }
     }

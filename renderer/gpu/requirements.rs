@@ -89,11 +89,12 @@ impl Requirements {
         let absent = Self::EXTENSIONS.iter().filter(|name| !is_offered(name));
         let mut missing: Vec<String> = absent.map(|name| name.to_string_lossy().into()).collect();
         missing.extend(missing_features(&offered).map(String::from));
-        let operations = vk::SubgroupFeatureFlags::BASIC | vk::SubgroupFeatureFlags::VOTE;
+        let operations =
+            vk::SubgroupFeatureFlags::BASIC | vk::SubgroupFeatureFlags::VOTE | vk::SubgroupFeatureFlags::ARITHMETIC;
         if !subgroup.supported_operations.contains(operations)
             || !subgroup.supported_stages.contains(vk::ShaderStageFlags::COMPUTE)
         {
-            missing.push("subgroup votes in compute shaders".into());
+            missing.push("subgroup votes and arithmetic in compute shaders".into());
         }
         if !families.iter().any(|family| family.queue_flags.contains(Self::QUEUE_FLAGS)) {
             missing.push("a graphics and compute queue".into());

@@ -15,14 +15,23 @@ const LARGEST_GAP: usize = 2;
 
 pub(crate) struct Table<T> {
     items: Vec<T>,
-    /// Runs of changed items, in the order of their first change.
-    changed: Vec<Range<usize>>,
+    /// A bit for each item that changed.
+    changed: Vec<u64>,
+    /// Which of those words are not 0.
+    changed_words: Vec<u32>,
+    runs: Vec<Range<usize>>,
     buffer: Buffer,
 }
 
 impl<T: Pod + PartialEq> Table<T> {
     pub fn new(device: &Arc<Device>, name: &'static str, usage: vk::BufferUsageFlags) -> Result<Self, Error> {
-        Ok(Self { items: Vec::new(), changed: Vec::new(), buffer: Buffer::on_device(device, name, usage)? })
+        Ok(Self {
+            items: Vec::new(),
+            changed: Vec::new(),
+            changed_words: Vec::new(),
+            runs: Vec::new(),
+            buffer: Buffer::on_device(device, name, usage)?,
+        })
     }
 
     pub fn storage(device: &Arc<Device>, name: &'static str) -> Result<Self, Error> {
@@ -37,32 +46,53 @@ impl<T: Pod + PartialEq> Table<T> {
         &self.items[index as usize]
     }
 
+    /// Adds zeros until there are at least that many items.
+    pub fn grow_to(&mut self, len: u32) {
+        for index in self.len()..len {
+            self.changed.resize(index as usize / 64 + 1, 0);
+            self.mark(index);
+        }
+        self.items.resize(self.items.len().max(len as usize), T::zeroed());
+    }
+
     /// Sets an item, growing the table with zeros to reach it.
     #[inline]
     pub fn set(&mut self, index: u32, item: T) {
-        let (index, first_new) = (index as usize, self.items.len());
-        if index >= first_new {
-            self.items.resize(index + 1, T::zeroed());
-        } else if self.items[index] == item {
-            return;
+        if index >= self.len() {
+            self.grow_to(index + 1);
         }
-        self.items[index] = item;
-        match self.changed.last_mut() {
-            Some(run) if run.end == index.min(first_new) => run.end = index + 1,
-            _ => self.changed.push(index.min(first_new)..index + 1),
+        if std::mem::replace(&mut self.items[index as usize], item) != item {
+            self.mark(index);
         }
+    }
+
+    #[inline]
+    fn mark(&mut self, index: u32) {
+        let word = &mut self.changed[index as usize / 64];
+        if *word == 0 {
+            self.changed_words.push(index / 64);
+        }
+        *word |= 1 << (index % 64);
     }
 
     pub fn upload(&mut self, uploads: &mut Uploads) -> Result<(), Error> {
         uploads.grow(&mut self.buffer, size_of_val(&self.items[..]) as u64)?;
-        self.changed.sort_unstable_by_key(|run| run.start);
-        self.changed.dedup_by(|next, run| {
-            let joins = next.start <= run.end + LARGEST_GAP;
-            run.end = if joins { run.end.max(next.end) } else { run.end };
-            joins
-        });
-        let count = self.changed.iter().map(Range::len).sum();
-        uploads.scatter(&self.buffer, count, self.changed.drain(..).map(|run| (run.start, &self.items[run])))
+        self.changed_words.sort_unstable();
+        for word in self.changed_words.drain(..).map(|word| word as usize) {
+            let mut bits = std::mem::take(&mut self.changed[word]);
+            while bits != 0 {
+                let first = bits.trailing_zeros();
+                let end = first + (bits >> first).trailing_ones();
+                bits &= u64::MAX.unbounded_shl(end);
+                let (first, end) = (64 * word + first as usize, 64 * word + end as usize);
+                match self.runs.last_mut() {
+                    Some(run) if first <= run.end + LARGEST_GAP => run.end = end,
+                    _ => self.runs.push(first..end),
+                }
+            }
+        }
+        let count = self.runs.iter().map(Range::len).sum();
+        uploads.scatter(&self.buffer, count, self.runs.drain(..).map(|run| (run.start, &self.items[run])))
     }
 
     pub fn slice(&self) -> Slice {

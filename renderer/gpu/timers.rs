@@ -29,6 +29,7 @@ pub(crate) struct Timers {
     device: Arc<Device>,
     pool: vk::QueryPool,
     passes: Vec<(&'static CStr, usize)>,
+    enabled: bool,
     open: bool,
 }
 
@@ -39,20 +40,24 @@ impl Timers {
         // SAFETY: the description is complete, and the device is alive.
         let pool = unsafe { device.raw.create_query_pool(&info, None) }?;
         device.name(pool, "timestamps");
-        Ok(Self { device: device.clone(), pool, passes: Vec::new(), open: false })
+        Ok(Self { device: device.clone(), pool, passes: Vec::new(), enabled: false, open: false })
     }
 
     /// # Safety
     ///
     /// For this and the two calls below: `commands` is recording, outside a render pass.
-    pub(super) unsafe fn reset(&mut self, commands: vk::CommandBuffer) {
+    pub(super) unsafe fn reset(&mut self, commands: vk::CommandBuffer, enabled: bool) {
         self.passes.clear();
+        self.enabled = enabled && self.device.timestamp_bits > 0;
+        if !self.enabled {
+            return;
+        }
         // SAFETY: the caller vouches for the command buffer.
         unsafe { self.device.raw.cmd_reset_query_pool(commands, self.pool, 0, 2 * MOST_PASSES as u32) };
     }
 
     pub(super) unsafe fn begin(&mut self, commands: vk::CommandBuffer, name: &'static CStr, view: usize) {
-        self.open = self.device.timestamp_bits > 0 && self.passes.len() < MOST_PASSES;
+        self.open = self.enabled && self.passes.len() < MOST_PASSES;
         if self.open {
             self.passes.push((name, view));
             // SAFETY: as for `reset`, and the query is unused since then.

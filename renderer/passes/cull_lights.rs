@@ -13,6 +13,9 @@ use crate::gpu::{Buffer, Commands, Device, Pipeline};
 use crate::shared::*;
 use crate::view_state::{Counters, Levels};
 
+/// With fewer lights in view, finding the tiles' planes costs more than it saves.
+const PLANES_FROM: u32 = 512;
+
 /// Keep in step with `tile_size_log2` in GLSL.
 fn tile_size(level: u32) -> UVec2 {
     (if level.is_multiple_of(2) { UVec2::new(TILE_WIDTH, TILE_HEIGHT) } else { UVec2::splat(32) }) << (5 * (level / 2))
@@ -22,12 +25,16 @@ fn tile_size(level: u32) -> UVec2 {
 pub struct LightLists {
     pub levels: Levels,
     view_lights: Buffer,
+    light_bounds: Buffer,
+    planes: Buffer,
     depths: Buffer,
     lists: Buffer,
+    fine_lists: Buffer,
     pool: Buffer,
     block_owners: Buffer,
-    /// The most blocks that a finished frame asked for. A frame that wants more than there are is slower, not wrong.
-    pub blocks_wanted: u32,
+    /// The most that a finished frame asked for. A frame that wants more than there is is slower, not wrong.
+    blocks_wanted: u32,
+    fine_words_wanted: u32,
     most_words: u32,
 }
 
@@ -37,16 +44,30 @@ impl LightLists {
         let (mut depths, mut lists) = (Buffer::storage(device, "tile depths")?, Buffer::storage(device, "tile lists")?);
         depths.reserve_for::<TileDepth>(levels.total())?;
         lists.reserve_for::<TileList>(levels.total() - levels.count(0))?;
+        let mut fine_lists = Buffer::storage(device, "fine tile lists")?;
+        fine_lists.reserve_for::<FineList>(levels.count(0))?;
+        let mut planes = Buffer::storage(device, "tile planes")?;
+        planes.reserve_for::<TilePlanes>(levels.count(0))?;
         Ok(Self {
             levels,
+            fine_lists,
+            planes,
+            light_bounds: Buffer::storage(device, "light bounds")?,
             view_lights: Buffer::storage(device, "lights in view")?,
             depths,
             lists,
             pool: Buffer::storage(device, "light list pool")?,
             block_owners: Buffer::storage(device, "light list owners")?,
             blocks_wanted: 0,
+            fine_words_wanted: 0,
             most_words: device.limits.max_storage_buffer_range.min(512 << 20) / 4,
         })
+    }
+
+    /// Learns from a finished frame how much room the next ones need.
+    pub fn follow(&mut self, totals: &Totals) {
+        self.blocks_wanted = self.blocks_wanted.max(totals.blocks_wanted.into_iter().fold(0, u32::saturating_add));
+        self.fine_words_wanted = self.fine_words_wanted.max(totals.fine_words_wanted);
     }
 
     /// Makes room for that many lights, and fills in their part of the uniforms.
@@ -63,18 +84,35 @@ impl LightLists {
         let pool_blocks = guess
             .max(self.blocks_wanted.saturating_add(self.blocks_wanted / 4))
             .min(self.most_words.saturating_sub(pool_start) / BLOCK_WORDS);
-        self.view_lights.reserve_for::<ViewLight>(light_count)?;
-        self.pool.reserve_for::<u32>(pool_start + pool_blocks * BLOCK_WORDS)?;
+        let fine_words = (light_count.min(48) * self.levels.count(0))
+            .max(self.fine_words_wanted.saturating_add(self.fine_words_wanted / 4));
+        let blocks_end = pool_start + pool_blocks * BLOCK_WORDS;
+        let pool_end = blocks_end + fine_words.min(self.most_words.saturating_sub(blocks_end));
+        self.view_lights.reserve_for::<ViewLight>(light_count + 1)?;
+        self.light_bounds.reserve_for::<LightBounds>(light_count + 1)?;
+        self.pool.reserve_for::<u32>(pool_end)?;
         self.block_owners.reserve_for::<[u32; 2]>(pool_blocks)?;
-        *uniforms =
-            ViewUniforms { tiles: self.levels.0, light_count, root_blocks, pool_start, pool_blocks, ..*uniforms };
+        *uniforms = ViewUniforms {
+            tiles: self.levels.0,
+            light_count,
+            root_blocks,
+            pool_start,
+            pool_blocks,
+            pool_end,
+            has_planes: (light_count >= PLANES_FROM).into(),
+            ..*uniforms
+        };
 
         commands.bind(BIND_VIEW_LIGHTS, self.view_lights.slice());
+        commands.bind(BIND_LIGHT_BOUNDS, self.light_bounds.slice());
+        commands.bind(BIND_TILE_PLANES, self.planes.slice());
         commands.bind(BIND_TILE_DEPTHS, self.depths.slice());
         commands.bind(BIND_TILE_LISTS, self.lists.slice());
+        commands.bind(BIND_FINE_LISTS, self.fine_lists.slice());
         commands.bind(BIND_LIST_POOL, self.pool.slice());
         commands.bind(BIND_BLOCK_OWNERS, self.block_owners.slice());
-        commands.fill(self.pool.slice().items::<u32>(32 * root_blocks, pool_start - 32 * root_blocks), 0);
+        commands.fill(self.view_lights.slice().items::<ViewLight>(0, 1), 0);
+        commands.fill(self.pool.slice().items::<u32>(0, pool_start), 0);
         Ok(())
     }
 }
@@ -85,6 +123,7 @@ pub struct CullLights {
     /// For the lists of 32x32 tiles, and for larger ones.
     gather: [Pipeline; 2],
     test: [Pipeline; 2],
+    list: Pipeline,
 }
 
 impl CullLights {
@@ -93,6 +132,7 @@ impl CullLights {
         Ok(Self {
             tile_depths: build("tile depths", &shaders::TILE_DEPTHS_COMP)?,
             place: build("place lights", &shaders::PLACE_LIGHTS_COMP)?,
+            list: build("list lights", &shaders::LIST_LIGHTS_COMP)?,
             gather: [
                 build("gather lights", &shaders::GATHER_LIGHTS_COMP)?,
                 build("gather many lights", &shaders::GATHER_LIGHTS_COMP_WIDE)?,
@@ -104,19 +144,23 @@ impl CullLights {
         })
     }
 
-    pub fn record(&self, commands: &mut Commands, lists: &LightLists, counters: &Counters, uniforms: &ViewUniforms) {
-        puffin::profile_function!();
-        commands.begin_pass(c"place lights");
-        commands.dispatch_groups(&self.place, &(), uniforms.light_count.div_ceil(GROUP_SIZE));
-        commands.end_pass();
-        if uniforms.cull_lights == 0 {
-            return;
-        }
+    pub fn record_tile_depths(&self, commands: &mut Commands, lists: &LightLists) {
         commands.begin_pass(c"tile depths");
         for level in 0..TILE_LEVELS - 1 {
             commands.dispatch_groups(&self.tile_depths, &level, lists.levels.count(level).div_ceil(GROUP_SIZE));
         }
         commands.end_pass();
+    }
+
+    /// Needs the tiles' depths, if the view culls its lights.
+    pub fn record(&self, commands: &mut Commands, lists: &LightLists, counters: &Counters, uniforms: &ViewUniforms) {
+        puffin::profile_function!();
+        commands.begin_pass(c"place lights");
+        commands.dispatch_groups(&self.place, &(), uniforms.light_count / GROUP_SIZE);
+        commands.end_pass();
+        if uniforms.cull_lights == 0 {
+            return;
+        }
         for level in (1..TILE_LEVELS).rev() {
             let (tiles, coarse) = (lists.levels.0[level as usize], usize::from(level > 1));
             commands.begin_pass(c"gather lights");
@@ -126,5 +170,8 @@ impl CullLights {
             commands.dispatch_indirect(&self.test[coarse], &level, counters.list_tests(level));
             commands.end_pass();
         }
+        commands.begin_pass(c"list lights");
+        commands.dispatch(&self.list, &(), [lists.levels.0[1].x, lists.levels.0[1].y, 1]);
+        commands.end_pass();
     }
 }

@@ -103,7 +103,8 @@ impl GBuffer {
     pub fn record(&self, commands: &mut Commands, images: &mut GBufferImages, drawing: &Drawing) -> Result<(), Error> {
         puffin::profile_function!();
         let Drawing { resident, plan, .. } = *drawing;
-        let batches = plan.batches.iter().flatten().map(|&number| resident.instances.batches.get(number));
+        let batches =
+            plan.kinds.iter().filter_map(|kind| kind.batch()).map(|number| resident.instances.batches.get(number));
         let size = images.packed.shape.size;
         if images.emission.is_none() && batches.clone().any(is_emissive) {
             let shape = ImageShape::flat(size, FORMATS[1]);

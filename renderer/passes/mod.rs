@@ -6,6 +6,7 @@ pub mod depth_pyramid;
 pub mod gbuffer;
 mod geometry;
 mod ltc_layout;
+pub mod mark_receivers;
 pub mod output;
 pub mod resolve;
 pub mod shadow;
@@ -34,6 +35,7 @@ pub struct Passes {
     pub gbuffer: gbuffer::GBuffer,
     pub depth_pyramid: depth_pyramid::DepthPyramid,
     pub cull_lights: cull_lights::CullLights,
+    pub mark_receivers: mark_receivers::MarkReceivers,
     pub shadow: shadow::Shadow,
     pub resolve: resolve::Resolve,
     pub output: output::Output,
@@ -48,6 +50,7 @@ impl Passes {
             gbuffer: gbuffer::GBuffer::new(device, nearest)?,
             depth_pyramid: depth_pyramid::DepthPyramid::new(device)?,
             cull_lights: cull_lights::CullLights::new(device)?,
+            mark_receivers: mark_receivers::MarkReceivers::new(device)?,
             shadow: shadow::Shadow::new(device, nearest)?,
             resolve: resolve::Resolve::new(device, uploads, nearest)?,
             output: output::Output::new(device, nearest),

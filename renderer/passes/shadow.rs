@@ -7,7 +7,8 @@ use ash::vk::{self, ImageLayout, ImageUsageFlags as Usage};
 use super::cull_instances::CullInstances;
 use super::{DEPTH_FORMAT, area, geometry, shaders};
 use crate::Error;
-use crate::gpu::{Attachments, Commands, Device, Image, ImageShape, Pipeline, Raster};
+use crate::draw_plan::ListKind;
+use crate::gpu::{Attachments, Belt, Buffer, Commands, Device, Image, ImageShape, Pipeline, Raster};
 use crate::resident::Resident;
 use crate::shadows::{Redraw, RedrawRegion};
 use crate::shared::*;
@@ -19,11 +20,17 @@ pub struct Shadow {
     atlas: Image,
     /// Holds the still casters of pages that moving ones overlap. It exists once there are any.
     copy: Option<Image>,
+    summarize: Pipeline,
+    summaries: Buffer,
     nearest: vk::Sampler,
 }
 
+/// Spare texels at the end of each row. Rows a power of two apart would all compete for the same cache sets.
+const ROW_PADDING: u32 = 16;
+
 fn atlas_image(device: &Arc<Device>, name: &'static str, (side, layers): (u32, u32)) -> Result<Image, Error> {
-    let shape = ImageShape { layers: Some(layers.max(1)), ..ImageShape::flat([side.max(1); 2], DEPTH_FORMAT) };
+    let shape =
+        ImageShape { layers: Some(layers.max(1)), ..ImageShape::flat([side + ROW_PADDING, side.max(1)], DEPTH_FORMAT) };
     Image::new(device, name, shape, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)
 }
 
@@ -45,6 +52,8 @@ impl Shadow {
             pipelines,
             atlas: atlas_image(device, "shadow atlas", (0, 0))?,
             copy: None,
+            summarize: Pipeline::compute(device, "summarize shadows", &shaders::SUMMARIZE_SHADOWS_COMP)?,
+            summaries: Buffer::storage(device, "shadow summaries")?,
             nearest,
         })
     }
@@ -56,8 +65,9 @@ impl Shadow {
 
     /// Gives the images the cache's side and layers.
     pub fn prepare(&mut self, shape: (u32, u32), redraw: &Redraw) -> Result<(), Error> {
-        if shape.1 > 0 && shape != (self.atlas.shape.size[0], self.atlas.shape.layers.unwrap_or(0)) {
+        if shape.1 > 0 && shape != (self.atlas.shape.size[1], self.atlas.shape.layers.unwrap_or(0)) {
             (self.atlas, self.copy) = (atlas_image(&self.device, "shadow atlas", shape)?, None);
+            self.summaries.reserve_for::<ShadowSummary>(self.cells().pow(2) * shape.1)?;
         }
         if self.copy.is_none() && !redraw.saves.is_empty() {
             self.copy = Some(atlas_image(&self.device, "still shadows", shape)?);
@@ -65,8 +75,25 @@ impl Shadow {
         Ok(())
     }
 
+    /// The size of a texel in the atlas's coordinates.
+    pub fn texel_size(&self) -> glam::Vec2 {
+        glam::UVec2::from(self.atlas.shape.size).as_vec2().recip()
+    }
+
+    /// The cells along a side of the atlas.
+    pub fn cells(&self) -> u32 {
+        self.atlas.shape.size[1] / SHADOW_CELL
+    }
+
     /// Runs `redraw`, whose plan is culled, and leaves the atlas bound for the resolve.
-    pub fn record(&self, commands: &mut Commands, resident: &Resident, redraw: &Redraw, culled: &CullInstances) {
+    pub fn record(
+        &self,
+        commands: &mut Commands,
+        belt: &mut Belt,
+        resident: &Resident,
+        redraw: &Redraw,
+        culled: &CullInstances,
+    ) -> Result<(), Error> {
         puffin::profile_function!();
         if redraw.texels > 0 {
             commands.begin_pass(c"shadows");
@@ -83,6 +110,15 @@ impl Shadow {
         }
         commands.transition(&self.atlas, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
         commands.bind_image(BIND_SHADOW_ATLAS, &self.atlas, self.nearest);
+        commands.bind(BIND_SHADOW_SUMMARIES, self.summaries.slice());
+        if !redraw.summaries.is_empty() {
+            let count = redraw.summaries.len() as u32;
+            commands.bind(BIND_SUMMARY_JOBS, belt.write(&redraw.summaries)?);
+            commands.begin_pass(c"summarize shadows");
+            commands.dispatch_groups(&self.summarize, &count, count);
+            commands.end_pass();
+        }
+        Ok(())
     }
 
     /// One render pass for each layer that has work. Both lists are sorted by layer.
@@ -118,8 +154,10 @@ impl Shadow {
     ) {
         commands.set_viewport(region.tile.rect([0; 2], [region.tile.side; 2]), region.scissor);
         for list in region.lists.clone() {
-            let (batch, mut constants) =
-                (redraw.plan.batches[list].map(|number| resident.instances.batches.get(number)), region.constants);
+            let (batch, mut constants) = (
+                redraw.plan.kinds[list].batch().map(|number| resident.instances.batches.get(number)),
+                region.constants,
+            );
             if let Some(batch) = batch {
                 let (used, base) = (batch.texture_use(), TEXTURE_BASE_COLOR as usize);
                 (constants.uv_linear, constants.uv_offset_x, constants.uv_offset_y) =
@@ -131,6 +169,9 @@ impl Shadow {
                 &self.pipelines[usize::from(batch.is_some())][usize::from(region.clamps_depth)],
                 &constants,
             );
+            // A map's Y points up, where a view's points down, so its front faces wind the other way.
+            let kind = redraw.plan.kinds[list];
+            commands.set_faces(matches!(kind, ListKind::Solids { .. }), kind == ListKind::Solids { mirrored: false });
             culled.draw(commands, &redraw.plan, list);
         }
     }

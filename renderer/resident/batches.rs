@@ -30,6 +30,8 @@ pub struct Batch {
     pub masked: bool,
     pub double_sided: bool,
     pub mirrored: bool,
+    /// Its back faces add nothing to a shadow map that sees it from outside.
+    pub solid: bool,
     /// The node whose secondary view takes the place of the emissive texture.
     pub picture: Option<NodeId>,
     textures: [Option<(TextureId, vk::Sampler)>; TEXTURE_COUNT as usize],
@@ -68,7 +70,8 @@ impl Batch {
         };
         let (order, double_sided, texture_use) =
             ((object.queue, object.priority), material.double_sided, bytemuck::cast(texture_use));
-        Ok(Self { order, detail, masked, double_sided, mirrored, picture, textures, texture_use })
+        let solid = mesh.is_solid && !masked && !double_sided;
+        Ok(Self { order, detail, masked, solid, double_sided, mirrored, picture, textures, texture_use })
     }
 
     pub fn texture_use(&self) -> TextureUse {

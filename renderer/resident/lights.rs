@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3, Vec4};
 
+use super::light_groups::{LightClass, LightGroups, Newcomer};
 use super::{Numbers, slot_entry};
 use crate::Error;
 use crate::gpu::{Device, Table, WordPool};
@@ -15,6 +16,9 @@ use crate::shared::*;
 
 /// An infinite range counts as this, whose square is still finite.
 const LONGEST_RANGE: f32 = 1e15;
+
+/// Edits of up to this many lights in a frame allocate nothing.
+const KEPT_SCRATCH: usize = 1 << 17;
 
 /// A directional or ambient light. Each view lists those that shine in it.
 pub struct Global {
@@ -26,16 +30,20 @@ pub struct Lights {
     /// Point, spot and rect lights. Unused entries have no visibility flags.
     pub records: Table<LightRecord>,
     pub poses: Table<LightPose>,
+    pub groups: LightGroups,
+    /// How far each light reaches from its position.
+    reaches: Vec<f32>,
     /// By node slot.
     pub globals: BTreeMap<u32, Global>,
     /// The local lights that cast shadows, by node slot, each with its index in a view's shadow table.
     pub shadowed: BTreeMap<u32, (NodeId, u32)>,
     /// Each local light's index in the tables, by node slot.
     indices: Vec<Option<u32>>,
-    numbers: Numbers,
     shadow_numbers: Numbers,
     /// How many lights need each resolve shader.
     needing: [u32; RESOLVE_RECTS as usize + 1],
+    /// The slots of the lights that an update writes, with their old extra words.
+    renewed: Vec<(u32, Range<u32>)>,
     scratch: Vec<u32>,
 }
 
@@ -47,9 +55,11 @@ impl Lights {
             globals: BTreeMap::new(),
             shadowed: BTreeMap::new(),
             indices: Vec::new(),
-            numbers: Numbers::default(),
+            groups: LightGroups::default(),
+            reaches: Vec::new(),
             shadow_numbers: Numbers::default(),
             needing: Default::default(),
+            renewed: Vec::new(),
             scratch: Vec::new(),
         })
     }
@@ -70,44 +80,62 @@ impl Lights {
 
     pub fn update(&mut self, scene: &Scene, since: Cursor, words: &mut WordPool) -> Result<(), Error> {
         puffin::profile_function!();
+        let mut newcomers = Vec::new();
         for slot in scene.changed(Change::Light, since) {
-            self.renew(scene, slot, words)?;
+            newcomers.extend(self.withdraw(scene, slot, words)?);
         }
-        Error::check_limit("local lights", self.records.len().into(), (32 * BLOCKS_PER_ROUND * MAX_ROUNDS).into())?;
+        self.groups.admit(&mut newcomers, |slot, index| self.indices[slot as usize] = Some(index));
+        let capacity = self.groups.capacity();
+        Error::check_limit("local lights", capacity.into(), ((1 << ENTRY_INDEX_BITS) - GROUP_SIZE).into())?;
+        self.records.grow_to(capacity);
+        self.poses.grow_to(capacity);
+        self.reaches.resize(capacity as usize, 0.0);
+        while let Some((slot, old_words)) = self.renewed.pop() {
+            self.write(scene, slot, old_words, words)?;
+        }
+        self.renewed.shrink_to(KEPT_SCRATCH);
+
         scene.changed(Change::Moved, since).for_each(|slot| {
             if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
-                self.poses.set(index, pose(world, self.records.get(index).flags));
+                self.poses.set(index, pose(world, self.groups.class_of(index)));
+                self.groups.touch(index);
             }
         });
+        self.groups.refit(|index| (self.poses.get(index).position_high, self.reaches[index as usize]));
         Ok(())
     }
 
-    fn renew(&mut self, scene: &Scene, slot: u32, words: &mut WordPool) -> Result<(), Error> {
-        let id = scene.node_in_slot(slot).filter(|&id| scene.is_shown(id));
-        let new = id.zip(id.and_then(|id| scene.light(id)));
-        let is_local = new.is_some_and(|(_, light)| light.kind.is_local());
-
-        let old_index = slot_entry(&mut self.indices, slot).take();
+    /// Takes a slot's old light out of the counts. It keeps its index while its class stays, or else is returned.
+    fn withdraw(&mut self, scene: &Scene, slot: u32, words: &WordPool) -> Result<Option<Newcomer>, Error> {
+        let old_index = *slot_entry(&mut self.indices, slot);
         let old =
             old_index.map(|index| *self.records.get(index)).or(self.globals.remove(&slot).map(|global| global.record));
         if let Some(old) = &old {
             self.needing[resolve_features(old)] -= 1;
         }
-        // Numbers come back in the order last in, first out, so a light that stays keeps its own.
-        if let Some(index) = old_index {
-            self.numbers.give_back(index);
-            if !is_local {
-                self.records.set(index, LightRecord::zeroed());
-            }
-        }
         if let Some((_, shadow)) = self.shadowed.remove(&slot) {
             self.shadow_numbers.give_back(shadow);
         }
-        let old_words = old.map_or(0..0, |old| extra_words(words, old.extra));
-        let Some((id, light)) = new else { return words.replace(old_words, &[]).map(drop) };
+        self.renewed.push((slot, old.map_or(0..0, |old| extra_words(words, old.extra))));
 
+        let local = shown_light(scene, slot).filter(|(_, light)| light.kind.is_local());
+        let class = local.map(|(_, light)| class_of(light));
+        if class == old_index.map(|index| self.groups.class_of(index)) {
+            return Ok(None);
+        }
+        if let Some(index) = self.indices[slot as usize].take() {
+            self.groups.release(index);
+            self.records.set(index, LightRecord::zeroed());
+        }
+        let Some(((id, _), class)) = local.zip(class) else { return Ok(None) };
+        Ok(Some(Newcomer { position: pose(&scene.world_transform(id)?, class).position_high, class, slot }))
+    }
+
+    fn write(&mut self, scene: &Scene, slot: u32, old_words: Range<u32>, words: &mut WordPool) -> Result<(), Error> {
+        let Some((id, light)) = shown_light(scene, slot) else { return words.replace(old_words, &[]).map(drop) };
         let mut record = record(scene, id, light)?;
-        let shadow = (is_local && light.cast_shadows).then(|| self.shadow_numbers.take());
+        // Numbers come back in the order last in, first out, so a light that stays keeps its own.
+        let shadow = (light.kind.is_local() && light.cast_shadows).then(|| self.shadow_numbers.take());
         if let Some(shadow) = shadow {
             self.shadowed.insert(slot, (id, shadow));
             record.flags |= LIGHT_SHADOWED;
@@ -115,15 +143,34 @@ impl Lights {
         write_extra(&mut self.scratch, scene, id, light, shadow);
         record.extra = words.replace(old_words, &self.scratch)?.start;
         self.needing[resolve_features(&record)] += 1;
-        if is_local {
-            let index = self.numbers.take();
-            self.indices[slot as usize] = Some(index);
-            self.records.set(index, record);
-            self.poses.set(index, pose(&scene.world_transform(id)?, record.flags));
-        } else {
+        let Some(index) = self.index(slot) else {
             self.globals.insert(slot, Global { id, record });
-        }
+            return Ok(());
+        };
+        self.records.set(index, record);
+        self.poses.set(index, pose(&scene.world_transform(id)?, self.groups.class_of(index)));
+        let extent = if let LightKind::Rect { size } = light.kind { size.length() / 2.0 } else { 0.0 };
+        self.reaches[index as usize] = record.range + extent;
+        self.groups.touch(index);
         Ok(())
+    }
+}
+
+fn shown_light(scene: &Scene, slot: u32) -> Option<(NodeId, &Light)> {
+    let id = scene.node_in_slot(slot).filter(|&id| scene.is_shown(id))?;
+    Some((id, scene.light(id)?))
+}
+
+fn class_of(light: &Light) -> LightClass {
+    let falloff = light.attenuation;
+    let is_simple = light.diffuse == light.specular
+        && !light.cast_shadows
+        && [falloff.constant, falloff.linear, falloff.quadratic] == [0.0, 0.0, 1.0]
+        && (falloff.smooth_range || falloff.range >= LONGEST_RANGE);
+    match light.kind {
+        LightKind::Point if is_simple => LightClass::SimplePoint,
+        LightKind::Spot(spot) if is_simple && spot.falloff == 2.0 && spot.near_clip == 0.0 => LightClass::SimpleSpot,
+        _ => LightClass::General,
     }
 }
 
@@ -131,19 +178,19 @@ fn resolve_features(record: &LightRecord) -> usize {
     let needs = [
         (LIGHT_RECT, RESOLVE_RECTS),
         (LIGHT_SHADOWED, RESOLVE_LOCAL_SHADOWS),
-        (LIGHT_SCOPED, RESOLVE_SCOPES_AND_CLASSIC),
+        (LIGHT_SCOPED | LIGHT_MASKED, RESOLVE_SCOPES_AND_CLASSIC),
     ];
     needs.into_iter().find(|(flag, _)| record.flags & flag != 0).map_or(RESOLVE_PLAIN, |(_, features)| features)
         as usize
 }
 
-/// Axes that a light's kind does not use are not worked out: that is most of the cost of moving a point light.
+/// Axes that a light's class does not use are not worked out: that is most of the cost of moving a point light.
 #[inline]
-fn pose(world: &Transform, flags: u32) -> LightPose {
+fn pose(world: &Transform, class: LightClass) -> LightPose {
     let (position_high, position_low) =
         split(if world.translation.length_squared() < 1e34 { world.translation } else { DVec3::splat(1e17) });
-    let forward = if flags & (LIGHT_SPOT | LIGHT_RECT) != 0 { world.forward() } else { Vec3::NEG_Z };
-    let right = if flags & LIGHT_RECT != 0 { world.right() } else { forward.any_orthonormal_vector() };
+    let forward = if class == LightClass::SimplePoint { Vec3::NEG_Z } else { world.forward() };
+    let right = if class == LightClass::General { world.right() } else { forward.any_orthonormal_vector() };
     LightPose { position_high, position_low, forward, right_x: right.x, right_y: right.y, right_z: right.z }
 }
 
@@ -163,7 +210,11 @@ fn record(scene: &Scene, id: NodeId, light: &Light) -> Result<LightRecord, Error
     let smooth = if falloff.smooth_range { falloff.range.powi(-2).min(f32::MAX) } else { 0.0 };
     Ok(LightRecord {
         diffuse: light.diffuse * light.power,
-        flags: kind | scoped | flag(light.limits != DrawLimits::NONE, LIGHT_LIMITED),
+        flags: kind
+            | scoped
+            | flag(class_of(light) != LightClass::General, LIGHT_SIMPLE)
+            | flag(light.light_mask != u32::MAX, LIGHT_MASKED)
+            | flag(light.limits != DrawLimits::NONE, LIGHT_LIMITED),
         specular: light.specular * light.power,
         light_mask: light.light_mask,
         attenuation: Vec4::new(falloff.constant, falloff.linear, falloff.quadratic, smooth),

@@ -4,6 +4,7 @@ mod assets;
 mod batches;
 mod chunks;
 mod instances;
+mod light_groups;
 mod lights;
 mod surfaces;
 

@@ -52,8 +52,11 @@ impl Surfaces {
 
     /// Rewrites the records of edited materials.
     pub fn update(&mut self, scene: &Scene, since: Cursor) {
-        for material in scene.changed(Change::Material, since).filter_map(|slot| scene.material_in_slot(slot)) {
-            for (rules, &index) in self.indices.get(&material).into_iter().flatten() {
+        for slot in scene.changed(Change::Material, since) {
+            // By slot, since a removed material has records too. Handles sort by slot, and generations start at 1.
+            let Some(first) = thunderdome::Index::from_bits(1 << 32 | u64::from(slot)) else { continue };
+            let in_slot = self.indices.range(MaterialId(first)..).take_while(|(id, _)| id.slot() == slot);
+            for (material, (rules, &index)) in in_slot.flat_map(|(&id, all)| all.iter().map(move |one| (id, one))) {
                 let new = record(scene, material, rules, self.table.get(index).first_scope);
                 self.classic_count = self.classic_count + is_classic(&new) - is_classic(self.table.get(index));
                 self.table.set(index, new);

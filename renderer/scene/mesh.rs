@@ -65,6 +65,8 @@ pub struct Mesh {
     pub(crate) detail: Vec<DetailVertex>,
     pub(crate) clusters: Vec<Cluster>,
     pub(crate) has_colors: bool,
+    /// From outside, its back faces are hidden by its front faces.
+    pub(crate) is_solid: bool,
 }
 
 impl Mesh {
@@ -78,6 +80,7 @@ impl Mesh {
         if data.tangents.is_empty() {
             data.make_tangents(0);
         }
+        let is_solid = super::solid::is_solid(&data.positions, &data.indices);
         let clusters = cluster(&data.positions, &mut data.indices);
         let mut order: Vec<u32> = (0..data.positions.len() as u32).collect();
         if !data.indices.is_empty() {
@@ -105,6 +108,7 @@ impl Mesh {
             detail: order().map(detail).collect(),
             bounds: clusters.iter().fold(Aabb::EMPTY, |bounds, cluster| bounds.union(cluster.bounds)),
             has_colors: !data.colors.is_empty(),
+            is_solid,
             indices: data.indices,
             clusters,
         })

@@ -21,6 +21,7 @@ mod placement;
 mod scope;
 mod secondary;
 mod shadow;
+mod solid;
 mod texture;
 mod transform;
 

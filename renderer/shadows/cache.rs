@@ -49,6 +49,8 @@ pub struct Request {
     pub entry: usize,
     pub face: Option<usize>,
     pub map: Option<Index>,
+    /// It is a cascade that no later frame is likely to use: its light is turning, or nothing is cached.
+    pub is_fleeting: bool,
 }
 
 pub struct Map {
@@ -138,6 +140,9 @@ impl Cache {
         let limited = context.resident.instances.chunks.summary.has_limits.then(|| context.limiting_eye());
         for request in requests.iter_mut() {
             request.map = self.reuse(request, viewer, limited);
+            request.is_fleeting = request.map.is_none()
+                && request.face.is_none()
+                && (!context.settings.shadow_cache || self.has_turned(request));
         }
         let (frame, turn) = (self.frame, self.turn);
         // A light that moves leaves a map behind in each frame, so a view's old maps go before new ones come.
@@ -162,6 +167,12 @@ impl Cache {
         self.atlas = Atlas::new(side, layers_for(own).max(layers_for(own + others).min(SHARED_LAYERS)).max(kept));
         requests.iter_mut().for_each(|request| request.map = None);
         assert!(self.allocate(requests, viewer), "squares fit an empty atlas of their area");
+    }
+
+    fn has_turned(&self, request: &Request) -> bool {
+        let mut maps =
+            self.by_light.get(&request.light).into_iter().flatten().filter_map(|&index| self.maps.get(index));
+        maps.any(|map| map.lens.axes != request.lens.axes && map.frame + 1 >= self.frame)
     }
 
     /// `limited` is the view's eye if any caster has draw limits, which makes a map depend on it.

@@ -20,7 +20,8 @@ pub enum Optics {
         clips: bool,
     },
     /// Stored depth is `near` over Z. `focal` is texels for each unit of a direction's tangent.
-    Point { position: DVec3, focal: f64, near: f64, far: f64 },
+    /// Casters end at `far` along Z, and at `reach` in any direction.
+    Point { position: DVec3, focal: f64, near: f64, far: f64, reach: f64 },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,10 +61,10 @@ impl Lens {
                 let center = (map_from_world * bounds.center()).xy();
                 ((center - extent.xy()) / texel_size, (center + extent.xy()) / texel_size)
             }
-            Optics::Point { position, focal, near, far } => {
+            Optics::Point { position, focal, near, far, reach } => {
                 let center = map_from_world * (bounds.center() - position);
                 let (low, high) = (center - extent, center + extent);
-                if high.z < near || low.z > far {
+                if high.z < near || low.z > far || bounds.distance_squared(position) > 1.001 * reach * reach {
                     return PageRect::default();
                 }
                 let (largest, least, middle) = (focal / low.z.max(near), focal / high.z, f64::from(self.side) / 2.0);
@@ -102,7 +103,9 @@ impl Lens {
         match self.optics {
             Optics::Parallel { clips: false, .. } => volume.planes[5] = Volume::OPEN,
             Optics::Parallel { .. } => {}
-            Optics::Point { far, .. } => volume.planes[4] = (-self.axes.z_axis).extend(far),
+            Optics::Point { far, reach, .. } => {
+                (volume.planes[4], volume.radius) = ((-self.axes.z_axis).extend(far), reach)
+            }
         }
         volume
     }

@@ -32,6 +32,7 @@ pub struct Wish {
     tangent: f64,
     near: f64,
     far: f64,
+    reach: f64,
     is_cube: bool,
     /// A bit for each face that can shadow something in view.
     faces: u32,
@@ -50,7 +51,7 @@ impl Wish {
         let focal = f64::from(side / 2 - SHADOW_GUARD) / self.tangent;
         Lens {
             axes: face_axes(self.axes, face),
-            optics: Optics::Point { position: self.position, focal, near: self.near, far: self.far },
+            optics: Optics::Point { position: self.position, focal, near: self.near, far: self.far, reach: self.reach },
             side,
         }
     }
@@ -60,7 +61,8 @@ impl Wish {
         let (axes, frustum) = (face_axes(self.axes, face), context.frustum);
         let corner = |x: f64, y: f64| (axes * DVec3::new(x * self.tangent, y * self.tangent, 1.0) * reach).extend(1.0);
         let pyramid = [glam::DVec4::W, corner(-1.0, -1.0), corner(1.0, -1.0), corner(-1.0, 1.0), corner(1.0, 1.0)];
-        let lens = self.lens(face, self.side);
+        // A far clip ends the casters, but their shadows fall as far as the light reaches.
+        let lens = Self { far: self.far.max(reach), ..*self }.lens(face, self.side);
         frustum.volume.may_touch_hull(self.position, &pyramid)
             && lens.volume(I64Vec2::ZERO, lens.all_pages()).may_touch_hull(frustum.eye.position, &frustum.corners())
     }
@@ -127,6 +129,7 @@ impl ViewShadows {
                     entry: wish.entry,
                     face: Some(face),
                     map: None,
+                    is_fleeting: false,
                 }
             }));
         }
@@ -189,6 +192,7 @@ fn wish(context: &Context, id: NodeId, entry: usize, volumes: &mut Vec<ShadowVol
         tangent,
         near: settings.near_clip.map_or((range / 1000.0).min(0.05), f64::from).max(1e-6),
         far: settings.far_clip.map_or(far, |clip| far.min(clip.into())),
+        reach: 1.001 * far,
         is_cube,
         faces: 0,
         side,

@@ -139,12 +139,19 @@ impl ViewShadows {
             let map = cache.map(request);
             self.redraw.add(map, request, context);
             match request.face {
-                None => self.cascades[request.entry].tile = map.tile.to_array().into(),
+                None => {
+                    let cascade = &mut self.cascades[request.entry];
+                    (cascade.tile, cascade.is_fleeting) = (map.tile.to_array().into(), request.is_fleeting.into());
+                }
                 Some(face) => self.locals[request.entry].faces[face] = map.tile.packed(),
             }
         }
         self.redraw.sort();
         Ok(())
+    }
+
+    pub fn has_fleeting(&self) -> bool {
+        self.cascades.iter().any(|cascade| cascade.is_fleeting != 0)
     }
 
     fn add_global(&mut self, context: &Context, global: &Global, more_flags: u32, exclusion: u32) -> Result<(), Error> {

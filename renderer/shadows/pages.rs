@@ -16,6 +16,11 @@ impl PageRect {
         self.min.cmpge(self.max).any()
     }
 
+    /// A bit for each column, and for each row, that it has of 32 by 32 squares. It is not empty.
+    pub fn squares(self, across: u32) -> UVec2 {
+        (UVec2::MAX << (self.min * 32 / across)) & (UVec2::MAX >> (32 - self.max * 32 / across))
+    }
+
     pub fn intersection(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
@@ -37,7 +42,7 @@ impl Pages {
 
     pub fn insert(&mut self, rect: PageRect) {
         if !rect.is_empty() {
-            let columns = (u32::MAX << rect.min.x) & (u32::MAX >> (32 - rect.max.x));
+            let columns = rect.squares(32).x;
             self.0[rect.min.y as usize..rect.max.y as usize].iter_mut().for_each(|row| *row |= columns);
         }
     }

@@ -15,7 +15,7 @@ use super::lens::Lens;
 use super::pages::{PageRect, Pages};
 use crate::draw_plan::DrawPlan;
 use crate::resident::Summary;
-use crate::shared::{ShadowConstants, split};
+use crate::shared::{GROUP_SIZE, NONE, Region, SHADOW_CELL, ShadowConstants, SummaryJob, split};
 
 /// A set with more rectangles is drawn as the one around them, so that large casters are not drawn for each.
 const MOST_RECTS: usize = 8;
@@ -42,6 +42,7 @@ pub struct Redraw {
     pub saves: Vec<(u32, vk::Rect2D)>,
     pub restores: Vec<(u32, vk::Rect2D)>,
     pub moving: Vec<RedrawRegion>,
+    pub summaries: Vec<SummaryJob>,
     pub texels: u64,
     /// How many of the local lights' maps get any.
     pub faces: u32,
@@ -52,6 +53,7 @@ impl Redraw {
         self.plan.clear();
         self.first.clear();
         self.moving.clear();
+        self.summaries.clear();
         [&mut self.clears, &mut self.saves, &mut self.restores].into_iter().for_each(Vec::clear);
         (self.texels, self.faces) = (0, 0);
     }
@@ -80,6 +82,9 @@ impl Redraw {
         if is_new {
             // A map may well last one frame only, as a moving light's does, so nothing is saved yet.
             self.draw(request, map.tile, from_nothing, None, context);
+            if request.is_fleeting {
+                return;
+            }
         } else {
             self.draw(request, map.tile, from_nothing, Some(false), context);
             self.saves.extend(rects(request, map.tile, under_moving - map.saved));
@@ -87,8 +92,23 @@ impl Redraw {
             self.draw(request, map.tile, under_moving, Some(true), context);
             map.saved = map.saved | under_moving;
         }
+        self.summarize(request, map.tile, stale);
         map.complete = map.complete | stale;
         map.bare = (map.bare | stale) - under_moving;
+    }
+
+    /// Covers the cells from which a filter can read these pages.
+    fn summarize(&mut self, request: &Request, tile: Tile, pages: Pages) {
+        let across = tile.side / SHADOW_CELL;
+        for (_, rect) in pages.rects().flat_map(|rect| by_sheet(request, rect)) {
+            // A whole tile further on, which wraps to the same cells, so that the rim is not negative.
+            let texel = |page: UVec2| page * Lens::page_side(tile.side) + tile.side;
+            let first = (texel(rect.min) - 2) / SHADOW_CELL;
+            let size = ((texel(rect.max) + 1) / SHADOW_CELL + 1 - first).min(UVec2::splat(across));
+            let job = SummaryJob { tile: tile.to_array().into(), first, size, ..SummaryJob::default() };
+            let starts = (0..size.element_product()).step_by(GROUP_SIZE as usize);
+            self.summaries.extend(starts.map(|skipped| SummaryJob { skipped, ..job }));
+        }
     }
 
     /// Drawing a caster again where it already is changes nothing, so more than `pages` may be drawn to.
@@ -96,16 +116,29 @@ impl Redraw {
         let pages = if pages.rects().nth(MOST_RECTS).is_some() { pages.bounds().into() } else { pages };
         for (sheet, rect) in pages.rects().flat_map(|rect| by_sheet(request, rect)) {
             let volume = request.lens.volume(sheet, rect);
-            let region = volume.region(request.casters.mask, request.casters.exclusion);
-            let lists = self.plan.add_casters(&context.resident.instances, &volume, region, moving);
+            let squares = rect.squares(request.lens.pages_across());
+            let cascade = if request.is_fleeting { request.entry as u32 } else { NONE };
+            let region = Region { cascade, squares, ..volume.region(request.casters.mask, request.casters.exclusion) };
+            let lists = self.plan.add_casters(
+                &context.resident.instances,
+                &volume,
+                region,
+                moving,
+                request.lens.clamps_depth(),
+            );
             if lists.is_empty() {
                 continue;
             }
             let (origin, clip_from_relative) = request.lens.sheet(sheet);
             let ((origin_high, origin_low), clip_from_relative): (_, Mat4) =
                 (split(origin), clip_from_relative.as_mat4());
-            let constants =
-                ShadowConstants { clip_from_relative, origin_high, origin_low, ..ShadowConstants::default() };
+            let constants = ShadowConstants {
+                clip_from_relative,
+                origin_high,
+                origin_low,
+                side: tile.side as f32,
+                ..ShadowConstants::default()
+            };
             let region = RedrawRegion {
                 tile,
                 scissor: texels(tile, rect),

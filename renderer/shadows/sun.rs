@@ -45,7 +45,17 @@ impl ViewShadows {
             let (cascade, lens, window, needed) = place(context, settings, axes, volume);
             if !needed.is_empty() {
                 let entry = self.cascades.len();
-                self.requests.push(Request { light, casters, lens, window, needed, entry, face: None, map: None });
+                self.requests.push(Request {
+                    light,
+                    casters,
+                    lens,
+                    window,
+                    needed,
+                    entry,
+                    face: None,
+                    map: None,
+                    is_fleeting: false,
+                });
                 self.cascades.push(cascade);
             }
         }
@@ -104,6 +114,7 @@ fn place(
         texel_y: (axes.y_axis / texel_size).extend(wrapped.y).as_vec4(),
         depth: (axes.z_axis / range).extend(stored_depth(eye.z)).as_vec4(),
         texel_size: texel_size as f32,
+        per_radius_squared: volume.radius.powi(-2) as f32,
         least_depth: settings.far_clip.map_or(0.0, |far| stored_depth(eye.z - f64::from(far)).max(0.0) as f32),
         ..Cascade::default()
     };

@@ -6,10 +6,13 @@
 
 const float LEAST_ROUGHNESS = 0.045;
 
-// All that the light loop needs of a pixel. The material's colours are applied once, after the loop.
+// All that the light loops need of a material at a pixel.
 struct Lobe {
     vec3 normal;
     vec3 to_eye;
+    vec3 diffuse;
+    // The highlight's colour, head-on.
+    vec3 specular;
     float n_dot_v;
     float alpha_squared;
     // The eye's half of Smith's term.
@@ -18,38 +21,38 @@ struct Lobe {
     float shininess;
 };
 
-// Light summed so far, by the colour that will multiply it.
-struct LightSums {
-    vec3 diffuse;
-    vec3 specular;
-    // The part of a physical highlight that Fresnel turns white.
-    vec3 white;
+// How much of a light takes the material's diffuse colour, its specular colour, and neither.
+struct Response {
+    float diffuse;
+    float tinted;
+    float white;
 };
 
-Lobe make_lobe(vec3 normal, vec3 to_eye, float roughness, bool classic, float shininess) {
+Lobe make_lobe(vec3 normal, vec3 to_eye, vec3 diffuse, vec3 specular, float roughness, bool classic, float shininess) {
     float n_dot_v = dot(normal, to_eye), alpha = roughness * roughness, alpha_squared = alpha * alpha;
     float eye_masking = sqrt(n_dot_v * n_dot_v * (1.0 - alpha_squared) + alpha_squared);
-    return Lobe(normal, to_eye, n_dot_v, alpha_squared, eye_masking, classic, shininess);
+    return Lobe(normal, to_eye, diffuse, specular, n_dot_v, alpha_squared, eye_masking, classic, shininess);
 }
 
-// Adds a light of strength `e` from the unit direction `l`, where `n_dot_l` is above 0.
-void add_light(inout LightSums sums, Lobe lobe, vec3 l, float n_dot_l, float e, vec3 diffuse, vec3 specular) {
-    // |V + L|² gives every product with the half vector, so that is never formed.
-    float half_squared = max(2.0 + 2.0 * dot(l, lobe.to_eye), 1e-8), inverse_half = inversesqrt(half_squared);
-    float n_dot_h = clamp((n_dot_l + lobe.n_dot_v) * inverse_half, 0.0, 1.0);
-    float away = max(1.0 - 0.5 * half_squared * inverse_half, 0.0), fresnel = away * away * (away * away) * away;
+// The answer to a light of strength `e`, from a direction with these cosines. `n_dot_l` is not negative.
+Response respond(Lobe lobe, float n_dot_l, float v_dot_l, float e) {
+    // |V + L|² gives every product with the half vector, so that is never formed. `rise` is N.H times its root.
+    float half_squared = max(fma(v_dot_l, 2.0, 2.0), 1e-8), rise = n_dot_l + lobe.n_dot_v;
+    float rise_squared = min(rise * rise, half_squared);
+    // Schlick's (1 - V.H)^5, with its square expanded so that fewer steps wait for the root.
+    float root = sqrt(half_squared), away_squared = fma(half_squared, 0.25, 1.0) - root;
+    float fresnel = away_squared * away_squared * fma(root, -0.5, 1.0);
 
-    float a2 = lobe.alpha_squared, spread = n_dot_h * n_dot_h * (a2 - 1.0) + 1.0;
-    float masking = n_dot_l * lobe.eye_masking + abs(lobe.n_dot_v) * sqrt(n_dot_l * n_dot_l * (1.0 - a2) + a2);
-    float highlight = n_dot_h > 0.0 ? (0.5 / PI) * a2 * n_dot_l / max(spread * spread * masking, 1e-30) : 0.0;
+    float a2 = lobe.alpha_squared, spread = fma(rise_squared, a2 - 1.0, half_squared);
+    float masking = fma(abs(lobe.n_dot_v), sqrt(fma(n_dot_l * n_dot_l, 1.0 - a2, a2)), n_dot_l * lobe.eye_masking);
+    float highlight = (0.5 / PI) * a2 * (half_squared * half_squared) / fma(spread * spread, masking, 1e-30);
+    float lit = e * n_dot_l, shine = lit * highlight;
     [[dont_flatten]] if (lobe.classic) {
-        highlight = n_dot_h > 0.0 ? pow(n_dot_h, lobe.shininess) : 0.0;
+        [[dont_flatten]] if (n_dot_l > 0.0) shine = e * pow(rise_squared / half_squared, 0.5 * lobe.shininess);
         fresnel = 0.0;
     }
-    float tinted = e - e * fresnel;
-    sums.diffuse += diffuse * (tinted * n_dot_l);
-    sums.specular += specular * (tinted * highlight);
-    sums.white += specular * (e * fresnel * highlight);
+    shine = rise > 0.0 ? shine : 0.0;
+    return Response(fma(-lit, fresnel, lit), fma(-shine, fresnel, shine), shine * fresnel);
 }
 
 #endif

@@ -34,6 +34,16 @@ vec3 normalize_or(vec3 v, vec3 fallback) {
     return squared > 1e-36 && squared < 1e38 ? v * inversesqrt(squared) : fallback;
 }
 
+// Rounds a value from -0.5 to 2^22. The sum pushes the fraction out of the mantissa, at less cost than a conversion.
+uint nearest_whole(float value) {
+    precise float shifted = value + 12582912.0;
+    return floatBitsToUint(shifted) & 0x3FFFFFu;
+}
+
+uvec2 nearest_whole(vec2 value) {
+    return uvec2(nearest_whole(value.x), nearest_whole(value.y));
+}
+
 // The centre of a pixel in clip space.
 vec2 clip_from_pixel(vec2 pixel) {
     return (2.0 * pixel + 1.0 - vec2(view.size)) / vec2(view.size);
@@ -57,6 +67,12 @@ bool is_within_limits(vec3 center, float radius, vec2 limits) {
 // The bits from `first` to `last`, both included.
 uint bit_span(uint first, uint last) {
     return (0xFFFFFFFFu << first) & (0xFFFFFFFFu >> (31u - last));
+}
+
+// Bit `first` and the `more` bits above it, wrapped around. `more` is at most 31.
+uint wrapped_bit_span(uint first, uint more) {
+    uint span = bit_span(0u, more);
+    return span << (first & 31u) | span >> 1 >> (31u - (first & 31u));
 }
 
 #endif

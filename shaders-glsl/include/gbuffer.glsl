@@ -9,24 +9,27 @@
 
 #include "common.glsl"
 
+const uint NORMAL_BITS = 15u;
+
 // Octahedral codes use an odd number of values, so that the axes come back exactly.
 uint pack_direction(vec3 v, uint bits) {
-    vec2 p = v.xy / max(abs(v.x) + abs(v.y) + abs(v.z), 1e-30);
+    vec2 p = v.xy * (1.0 / max(abs(v.x) + abs(v.y) + abs(v.z), 1e-30));
     if (v.z < 0.0) p = (1.0 - abs(p.yx)) * vec2(p.x < 0.0 ? -1.0 : 1.0, p.y < 0.0 ? -1.0 : 1.0);
     float half_range = float((1u << (bits - 1u)) - 1u);
-    ivec2 code = ivec2(clamp(p, -1.0, 1.0) * half_range + half_range + 0.5);
-    return uint(code.x | code.y << bits);
+    uvec2 code = nearest_whole(clamp(p, -1.0, 1.0) * half_range + half_range);
+    return code.x | code.y << bits;
 }
 
-vec3 unpack_direction(uint word, uint bits) {
+// The direction as a point of the octahedron, whose length is from 0.58 to 1.
+vec3 unpack_octahedral(uint word, uint bits) {
     ivec2 code = ivec2(uvec2(word, word >> bits) & ((1u << bits) - 1u));
     vec2 p = vec2(code) * (1.0 / float((1u << (bits - 1u)) - 1u)) - 1.0;
     float z = 1.0 - abs(p.x) - abs(p.y), fold = max(-z, 0.0);
-    return normalize(vec3(p.x < 0.0 ? p.x + fold : p.x - fold, p.y < 0.0 ? p.y + fold : p.y - fold, z));
+    return vec3(p.x < 0.0 ? p.x + fold : p.x - fold, p.y < 0.0 ? p.y + fold : p.y - fold, z);
 }
 
 uint pack_10(float unit) {
-    return uint(int(clamp(unit, 0.0, 1.0) * 1023.0 + 0.5));
+    return nearest_whole(clamp(unit, 0.0, 1.0) * 1023.0);
 }
 
 float unpack_10(uint word, uint shift) {
@@ -48,10 +51,10 @@ uvec4 pack_gbuffer(Fragment f) {
     vec3 root = sqrt(f.color);
     uvec4 words = uvec4(
         pack_10(root.r) | pack_10(root.g) << 10 | pack_10(root.b) << 20,
-        pack_direction(f.normal, 15u),
+        pack_direction(f.normal, NORMAL_BITS),
         pack_direction(f.face_normal, 10u) | pack_10(f.roughness) << 20,
         f.surface | pack_10(f.metallic) << SURFACE_INDEX_BITS);
-    uint occlusion = uint(int(sqrt(clamp(f.occlusion, 0.0, 1.0)) * 255.0 + 0.5));
+    uint occlusion = nearest_whole(sqrt(clamp(f.occlusion, 0.0, 1.0)) * 255.0);
     return words | (uvec4(occlusion) >> uvec4(0, 2, 4, 6)) << 30;
 }
 
@@ -60,8 +63,8 @@ vec3 gbuffer_color(uvec4 words) {
     return root * root;
 }
 
-vec3 gbuffer_normal(uvec4 words) { return unpack_direction(words.y, 15u); }
-vec3 gbuffer_face_normal(uvec4 words) { return unpack_direction(words.z, 10u); }
+vec3 gbuffer_normal(uvec4 words) { return normalize(unpack_octahedral(words.y, NORMAL_BITS)); }
+vec3 gbuffer_face_normal(uvec4 words) { return normalize(unpack_octahedral(words.z, 10u)); }
 float gbuffer_roughness(uvec4 words) { return unpack_10(words.z, 20u); }
 float gbuffer_metallic(uvec4 words) { return unpack_10(words.w, SURFACE_INDEX_BITS); }
 uint gbuffer_surface(uvec4 words) { return words.w & ((1u << SURFACE_INDEX_BITS) - 1u); }

@@ -34,8 +34,11 @@ float attenuate(vec4 coefficients, float distance, float distance_squared) {
 // S. A point light is a cone that holds every direction, so it needs no branch of its own.
 float spot_factor(vec4 cone, uint flags, float rho) {
     float fade = clamp((rho - cone.x) * cone.y, 0.0, 1.0);
-    [[dont_flatten]] if ((flags & LIGHT_ANY_FALLOFF) != 0u) return fade > 0.0 ? pow(fade, cone.z) : 0.0;
-    return cone.z == 2.0 ? fade * fade : fade;
+    float factor = cone.z == 2.0 ? fade * fade : fade;
+    [[dont_flatten]] if ((flags & LIGHT_ANY_FALLOFF) != 0u) {
+        [[dont_flatten]] if (fade > 0.0) factor = pow(fade, cone.z);
+    }
+    return factor;
 }
 
 // The listed nodes above an object, nearest first. The first few stay in registers.

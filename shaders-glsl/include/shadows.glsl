@@ -4,11 +4,13 @@
 #ifndef SHADOWS_GLSL
 #define SHADOWS_GLSL
 
-#include "common.glsl"
+#extension GL_KHR_shader_subgroup_vote : require
+
+#include "shadow_atlas.glsl"
 
 READS(BIND_CASCADES, Cascade, cascades);
 READS(BIND_SHADOWS, LocalShadow, local_shadows);
-layout(binding = BIND_SHADOW_ATLAS) uniform sampler2DArray shadow_atlas;
+READS(BIND_SHADOW_SUMMARIES, ShadowSummary, summaries);
 
 struct Receiver {
     vec3 position;
@@ -24,25 +26,25 @@ struct MapPoint {
     float least_depth;
 };
 
-// The lit share of 5x5 texels under a tent. `tile` is the map's X, Y, layer and side, and coordinates wrap within it.
-// When `strict`, a blocker in any of the four nearest texels gives 0.
-float filter_shadow(MapPoint point, uvec4 tile, bool strict) {
-    // Gathers start on even texels, so none straddles the wrap; three of them span any five texels.
-    vec2 first = 2.0 * floor(0.5 * point.texel - 1.0), offset = first + 0.5 - point.texel;
-    vec2 inverse_size = 1.0 / vec2(textureSize(shadow_atlas, 0).xy);
+// The lit share of 5x5 texels under a tent. When `strict`, a blocker in any of the four nearest texels gives 0.
+float filter_texels(MapPoint point, vec4 tile, bool strict) {
+    // Three gathers that start on even texels span any five.
+    vec2 first = 2.0 * floor(0.5 * point.texel - 1.0), offset = first + 0.5 - point.texel, points[3];
+    [[unroll]] for (int i = 0; i < 3; i++) points[i] = gather_point(tile, first + 2.0 * i);
+    vec4 stored[9];
+    [[unroll]] for (int i = 0; i < 9; i++) stored[i] = gather_texels(tile, vec2(points[i % 3].x, points[i / 3].y));
+
     float lit = 0.0, blocked_nearby = 0.0;
     vec2 weights = vec2(0.0);
-    [[unroll]] for (int row = 0; row < 6; row += 2) {
-        vec2 dy = offset.y + vec2(row, row + 1), weight_y = max(2.5 - abs(dy), 0.0);
+    [[unroll]] for (int row = 0; row < 3; row++) {
+        vec2 dy = offset.y + 2.0 * row + vec2(0.0, 1.0), weight_y = max(2.5 - abs(dy), 0.0);
         vec2 row_depth = point.depth + point.slope.y * dy, row_lit = vec2(0.0);
         weights.y += weight_y.x + weight_y.y;
-        [[unroll]] for (int column = 0; column < 6; column += 2) {
-            vec2 dx = offset.x + vec2(column, column + 1), weight_x = max(2.5 - abs(dx), 0.0);
+        [[unroll]] for (int column = 0; column < 3; column++) {
+            vec2 dx = offset.x + 2.0 * column + vec2(0.0, 1.0), weight_x = max(2.5 - abs(dx), 0.0);
             if (row == 0) weights.x += weight_x.x + weight_x.y;
-            ivec2 corner = ivec2(tile.xy) + ((ivec2(first) + ivec2(column, row)) & int(tile.w - 1u)) + 1;
-            vec4 stored = textureGather(shadow_atlas, vec3(vec2(corner) * inverse_size, int(tile.z))).wzxy;
             vec4 plane = max(row_depth.xxyy + point.slope.x * dx.xyxy, point.least_depth);
-            vec4 passed = mix(vec4(0.0), weight_x.xyxy, lessThanEqual(stored, plane));
+            vec4 passed = mix(vec4(0.0), weight_x.xyxy, lessThanEqual(stored[3 * row + column], plane));
             row_lit += passed.xz + passed.yw;
             if (strict) {
                 vec4 nearby = step(1.5, weight_x.xyxy) * step(1.5, weight_y.xxyy);
@@ -52,6 +54,22 @@ float filter_shadow(MapPoint point, uvec4 tile, bool strict) {
         lit += dot(row_lit, weight_y);
     }
     return blocked_nearby > 0.0 ? 0.0 : lit / (weights.x * weights.y);
+}
+
+// The same result, with no texel read where the cell's summary shows that all of them pass, or that none does.
+float filter_shadow(MapPoint point, vec4 tile, bool strict, bool has_summaries) {
+    bool all_pass = false, none_passes = false;
+    [[dont_flatten]] if (has_summaries) {
+        vec2 cell = floor(point.texel * (1.0 / float(SHADOW_CELL)));
+        ShadowSummary summary = summaries[summary_index(tile, cell)];
+        float rise = dot(summary.slope, point.texel - (cell + 0.5) * float(SHADOW_CELL));
+        float doubt = dot(abs(summary.slope - point.slope), vec2(2.501)), low = summary.low + rise;
+        all_pass = summary.high + rise + doubt <= point.depth;
+        none_passes = all(bvec2(low - doubt > point.depth, low - dot(abs(summary.slope), vec2(2.501)) > point.least_depth));
+    }
+    float lit = float(all_pass);
+    [[dont_flatten]] if (all_pass == none_passes) lit = filter_texels(point, tile, strict);
+    return lit;
 }
 
 vec3 biased_position(Receiver receiver, ShadowRules rules, vec3 to_light, float texel_size) {
@@ -73,11 +91,12 @@ float away_from_zero(float value, float least) {
 float sun_shadow(Receiver receiver, GlobalLight light) {
     // Each cascade that holds the point takes its share of what the finer ones left.
     float left = shadow_strength(receiver, light.shadow), blocked = 0.0;
-    for (uint i = 0u; i < light.cascade_count; i++) {
+    for (uint i = 0u; i < light.cascade_count && subgroupAny(left > 0.0); i++) {
         Cascade cascade = cascades[light.first_cascade + i];
-        float outward = distance(receiver.position, cascade.sphere.xyz) / cascade.sphere.w;
-        float share = left * clamp((1.0 - outward) * float(CASCADE_BLEND_PARTS), 0.0, 1.0);
-        [[dont_flatten]] if (share > 0.0) {
+        vec3 from_center = receiver.position - cascade.sphere.xyz;
+        float outward_squared = dot(from_center, from_center) * cascade.per_radius_squared;
+        [[dont_flatten]] if (all(bvec2(outward_squared < 1.0, left > 0.0))) {
+            float share = left * min((1.0 - sqrt(outward_squared)) * float(CASCADE_BLEND_PARTS), 1.0);
             vec3 p = biased_position(receiver, light.shadow, light.to_light, cascade.texel_size), n = receiver.face_normal;
             vec2 tilt = vec2(dot(n, cascade.texel_x.xyz), dot(n, cascade.texel_y.xyz)) * cascade.texel_size;
             float depth_per_texel = dot(cascade.depth.xyz, light.to_light) * cascade.texel_size;
@@ -86,7 +105,7 @@ float sun_shadow(Receiver receiver, GlobalLight light) {
                 plane_at(cascade.depth, p),
                 tilt * (-depth_per_texel / away_from_zero(dot(n, light.to_light), 1e-3)),
                 cascade.least_depth);
-            blocked += share * (1.0 - filter_shadow(point, cascade.tile, false));
+            blocked += share * (1.0 - filter_shadow(point, vec4(ivec4(cascade.tile)), false, cascade.is_fleeting == 0u));
             left -= share;
         }
     }
@@ -129,7 +148,7 @@ float local_shadow(Receiver receiver, uint index, vec3 light_position) {
             n.xy * (near / (focal * away_from_zero(dot(n, p), 1e-3 * light_distance))),
             local_shadows[index].least_depth);
         uvec4 place = uvec4((uvec2(tile, tile >> 10) & 1023u) * 16u, tile >> 20, side);
-        blocked = 1.0 - filter_shadow(point, place, starved);
+        blocked = 1.0 - filter_shadow(point, vec4(ivec4(place)), starved, true);
     }
     return 1.0 - strength * blocked;
 }

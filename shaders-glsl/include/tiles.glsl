@@ -39,12 +39,33 @@ uint parent_list_index(uint level, uvec2 tile) {
 
 // The list of every light, with words for each of the largest tiles.
 TileList root_list() {
-    return TileList(0u, 32u * view.root_blocks, view.root_blocks, view.root_blocks);
+    return TileList(0u, 32u * view.root_blocks, view.light_count, view.root_blocks);
 }
 
 // The list narrowed to one child: `masks` are then that child's words.
 TileList child_list(TileList list, uint child) {
-    return TileList(list.indices, list.masks + child * list.mask_stride, list.blocks, 0u);
+    return TileList(list.indices, list.masks + child * list.mask_stride, list.count, 0u);
+}
+
+uint entry_index(uint entry) {
+    return entry & ((1u << ENTRY_INDEX_BITS) - 1u);
+}
+
+bool entry_has(uint entry, uint flags) {
+    return (entry & flags << ENTRY_INDEX_BITS) != 0u;
+}
+
+uint in_whole_turns(uint entries) {
+    return (entries + LIGHTS_PER_TURN - 1u) / LIGHTS_PER_TURN * LIGHTS_PER_TURN;
+}
+
+uint blocks_of(uint entries) {
+    return (entries + 31u) / 32u;
+}
+
+vec3 position_at(vec2 pixel, float depth) {
+    vec2 clip = clip_from_pixel(pixel) * (view.w_from_depth.x + view.w_from_depth.y * depth);
+    return (view.relative_from_ray * vec4(clip, depth, 1.0)).xyz;
 }
 
 // Floats order like their bits, whose top part counts eighths of an octave.
@@ -53,17 +74,16 @@ uint octave_step(float depth) {
 }
 
 uint octaves_between(float nearest, float farthest) {
-    uint first = octave_step(nearest), span = bit_span(0u, min(octave_step(farthest) - first, 31u));
-    return span << (first & 31u) | span >> 1 >> (31u - (first & 31u));
+    return wrapped_bit_span(octave_step(nearest), min(octave_step(farthest) - octave_step(nearest), 31u));
 }
 
-// Which of a fine tile's 32 steps holds a depth. The result may lie outside 0 to 31.
-float depth_step(float depth, float nearest, float steps_per_unit) {
-    return (depth - nearest) * steps_per_unit;
+// Which of a fine tile's 32 steps is nearest to a depth.
+uint depth_step(float depth, float nearest, float steps_per_unit) {
+    return nearest_whole(clamp((depth - nearest) * steps_per_unit, 0.0, 31.0));
 }
 
 float steps_per_unit(float nearest, float farthest) {
-    return 31.99 / max(farthest - nearest, 1e-20);
+    return 31.0 / max(farthest - nearest, 1e-20);
 }
 
 #endif

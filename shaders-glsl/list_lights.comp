@@ -1,0 +1,53 @@
+// Writes the lights of each fine tile as one run of the pool, a tile in each thread.
+#version 460
+#include "compute.glsl"
+#include "tiles.glsl"
+
+layout(local_size_x = 32) in;
+
+READS(BIND_TILE_LISTS, TileList, tile_lists);
+WRITES(BIND_FINE_LISTS, FineList, fine_lists);
+WRITES(BIND_LIST_POOL, uint, pool);
+
+void main() {
+    uvec2 parent = gl_WorkGroupID.xy, tile = child_tile(1u, parent, gl_LocalInvocationIndex);
+    TileList source = child_list(tile_lists[list_index(1u, parent)], gl_LocalInvocationIndex);
+    if (gl_LocalInvocationIndex == 0u) {
+        for (uint round = 1u; round * LIGHTS_PER_ROUND < source.count; round++) {
+            atomicMax(resolve_rounds[round].groups.x, view.tiles[0].x);
+            atomicMax(resolve_rounds[round].groups.y, (view.tiles[0].y + ROW_INTERLEAVE - 1u) / ROW_INTERLEAVE);
+            atomicMax(resolve_rounds[round].groups.z, ROW_INTERLEAVE);
+        }
+    }
+    if (any(greaterThanEqual(tile, view.tiles[0].xy))) return;
+
+    // Without room, both loops walk the parent's list and pick out their own: slower, but the same sums.
+    FineList list = FineList(source.indices + uvec2(0u, source.count), source.indices + uvec2(0u, source.count));
+    if (source.count != 0u && source.count <= LIGHTS_PER_ROUND) {
+        uint count = 0u;
+        for (uint block = 0u; block < blocks_of(source.count); block++) count += bitCount(pool[source.masks + block]);
+        uint words = in_whole_turns(count);
+        uint start = view.pool_start + view.pool_blocks * BLOCK_WORDS, before = atomicAdd(totals.fine_words_wanted, words);
+        if (before <= view.pool_end - start && words <= view.pool_end - start - before) {
+            uint next = start + before, end = next + count, simple_end = next, block = 0u, bits = 0u;
+            [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN - 1u; i++) {
+                if (count + i < words) pool[end + i] = 0u;
+            }
+            // One loop for words and bits, so that threads with sparse words do not wait for those with full ones.
+            while (next < end) {
+                if (bits == 0u) bits = pool[source.masks + block++];
+                uint entries = source.indices + 32u * (block - 1u);
+                [[unroll]] for (uint i = 0u; i < 3u; i++) {
+                    if (bits != 0u) {
+                        uint entry = pool[entries + findLSB(bits)];
+                        pool[next++] = entry;
+                        simple_end += uint(entry_has(entry, LIGHT_SIMPLE));
+                    }
+                    bits &= bits - 1u;
+                }
+            }
+            list = FineList(uvec2(start + before, simple_end), uvec2(simple_end, end));
+        }
+    }
+    fine_lists[tile_index(0u, tile)] = list;
+}
