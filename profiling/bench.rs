@@ -154,7 +154,7 @@ impl Motion {
         let camera_node = args.camera.file_camera(file)?.map(|camera| camera.node);
         if camera_node.is_none() {
             // The framing camera holds still, about the scene as it is in frame 0.
-            file.orbits.pose(&mut file.scene, 0)?;
+            file.pose(0)?;
         }
         let view = args.camera.view(file)?;
         let mut suns_at_rest = Vec::new();
@@ -168,8 +168,8 @@ impl Motion {
 
     fn pose(&self, file: &mut SceneFile, view: &mut View, frame: i64) -> Result<()> {
         puffin::profile_function!();
+        file.pose(frame)?;
         let (scene, seconds) = (&mut file.scene, frame as f64 / 60.0);
-        file.orbits.pose(scene, frame)?;
         for &(sun, at_rest) in &self.suns_at_rest {
             let linear = Mat3::from_rotation_y((SUN_RATE * seconds) as f32) * at_rest;
             scene.set_transform(sun, Transform { linear, ..scene.transform(sun)? })?;

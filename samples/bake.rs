@@ -43,7 +43,7 @@ pub fn run(args: &BakeArgs, session: &Session) -> Result<()> {
         ensure!(!lightmap.file.is_same(&minimap.file), "--lightmap and --minimap name the same file");
     }
     let mut file = args.scene.open_unbaked()?;
-    file.orbits.pose(&mut file.scene, 0)?;
+    file.pose(0)?;
     let scene = &mut file.scene;
     let light = args.light.as_deref().map(|name| find_sun(scene, name)).transpose()?;
     let lightmap =

@@ -36,7 +36,7 @@ impl SceneArgs {
     pub fn open(&self, session: &Session) -> Result<SceneFile> {
         let mut file = self.read(true)?;
         if let Some(bake) = self.scene.to_str().and_then(scenes::bake_step) {
-            file.orbits.pose(&mut file.scene, 0)?;
+            file.pose(0)?;
             bake(&mut file.scene, &mut session.headless(session::default_settings())?)?;
         }
         Ok(file)
@@ -94,7 +94,7 @@ impl PosedSceneArgs {
     }
 
     fn posed(&self, mut file: SceneFile) -> Result<SceneFile> {
-        file.orbits.pose(&mut file.scene, self.frame)?;
+        file.pose(self.frame)?;
         Ok(file)
     }
 }

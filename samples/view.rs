@@ -49,7 +49,7 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
         anyhow!("no display can be opened; with none, `lucerna render --out picture.png` draws the same scene")
     })?;
     let mut file = args.scene.open(session)?;
-    file.orbits.pose(&mut file.scene, 0)?;
+    file.pose(0)?;
     let mut view = args.camera.view(&file)?;
     let mut viewer = Viewer {
         args,
@@ -113,7 +113,7 @@ impl Viewer<'_> {
         if !self.paused && self.frames > 0 {
             self.seconds += step;
         }
-        self.file.orbits.pose(&mut self.file.scene, (self.seconds * 60.0) as i64)?;
+        self.file.pose((self.seconds * 60.0) as i64)?;
         self.controls.fly(step);
         let (scene, view) = (&self.file.scene, &mut self.view);
         view.camera = self.controls.camera;

@@ -28,7 +28,7 @@ pub(crate) use lightmap::LightmapHeader;
 pub use lightmap::load_lightmap;
 pub use orbits::Orbits;
 
-use crate::scene::{NodeId, Projection, Scene};
+use crate::scene::{NodeId, Projection, Scene, SceneError};
 
 /// Told how many of a file's textures and meshes are ready, and how many there are.
 pub type Progress = Box<dyn Fn(usize, usize) + Send + Sync>;
@@ -63,6 +63,13 @@ pub struct SceneFile {
     pub orbits: Orbits,
     /// What the file asks for and was left out or replaced, each once. [`load`] also logs them.
     pub warnings: Vec<String>,
+}
+
+impl SceneFile {
+    /// Puts all that moves where it is at `frame`. There are 60 a second, and a frame may be negative.
+    pub fn pose(&mut self, frame: i64) -> Result<(), SceneError> {
+        self.orbits.pose(&mut self.scene, frame)
+    }
 }
 
 /// A camera that looks along its node's -Z.
