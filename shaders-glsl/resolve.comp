@@ -64,8 +64,7 @@ struct Sums {
     vec3 ambient;
 };
 
-void load_pixel(ivec2 at, float depth, out Pixel pixel, out Colors colors) {
-    uvec4 stored = texelFetch(gbuffer_image, at, 0);
+void load_pixel(ivec2 at, float depth, uvec4 stored, out Pixel pixel, out Colors colors) {
     vec4 homogeneous = view.relative_from_clip * vec4(clip_from_pixel(vec2(at)), depth, 1.0);
     vec3 position = homogeneous.xyz / homogeneous.w, normal = gbuffer_normal(stored), base = gbuffer_color(stored);
     vec3 to_eye = normalize_or(view.eye.xyz - position * view.eye.w, normal), specular = vec3(0.0);
@@ -217,10 +216,6 @@ void add_local_light(inout Sums sums, Pixel pixel, uint entry) {
     }
 }
 
-float fused_dot(vec3 a, vec3 b) {
-    return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
-}
-
 // A simple light, as it arrives at a pixel.
 struct Arrival {
     vec3 to_light;
@@ -277,10 +272,10 @@ void add_simple_lights(inout vec3 radiance, Pixel pixel, uint first) {
     }
 }
 
-vec3 shade(ivec2 at, float depth, uvec2 simple, uvec2 general) {
+vec3 shade(ivec2 at, float depth, uvec4 stored, uvec2 simple, uvec2 general) {
     Pixel pixel;
     Colors colors;
-    load_pixel(at, depth > 0.0 ? depth : 0.5, pixel, colors);
+    load_pixel(at, depth > 0.0 ? depth : 0.5, stored, pixel, colors);
     if (depth <= 0.0) pixel.light_mask = 0u;
 
     Sums sums = Sums(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
@@ -321,8 +316,9 @@ void main() {
     uvec2 own = child_tile(0u, tile, gl_LocalInvocationID.x);
     ivec2 at = ivec2(min(own, view.size - 1u));
     float depth = texelFetch(depth_image, at, 0).r;
+    uvec4 stored = texelFetch(gbuffer_image, at, 0);
     vec3 color = vec3(0.0);
-    if (subgroupAny(depth > 0.0)) color = shade(at, depth, simple, general) * view.exposure;
+    if (subgroupAny(depth > 0.0)) color = shade(at, depth, stored, simple, general) * view.exposure;
     if (own != uvec2(at)) return;
     if (depth <= 0.0) color = vec3(0.0);
     if (round_index != 0u) color += texelFetch(earlier_rounds, at, 0).rgb;

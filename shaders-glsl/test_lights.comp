@@ -92,7 +92,36 @@ struct FineTile {
     TileDepth depth;
     TilePlanes planes;
     float step_scale;
+    // The middle of its depths, on the needle; and half the size of the box around them, in the needle's frame.
+    vec3 middle;
+    vec3 half_size;
 };
+
+FineTile make_fine_tile(uvec2 tile, TileDepth depth, TilePlanes planes) {
+    Needle needle = make_needle(tile);
+    vec2 lengths = vec2(depth.nearest, depth.farthest) * needle.length_per_depth;
+    vec3 half_size = needle.half_size * (view.w_from_depth.x + view.w_from_depth.y * depth.farthest);
+    half_size.z += 0.5001 * (lengths.y - lengths.x) + 1e-6 * abs(lengths.y);
+    vec3 middle = needle.origin * needle.axes + vec3(0.0, 0.0, 0.5 * (lengths.x + lengths.y));
+    return FineTile(needle, depth, planes, steps_per_unit(depth.nearest, depth.farthest), middle, half_size);
+}
+
+vec3 in_frame(mat3 axes, vec3 v, vec3 origin) {
+    mat3 rows = transpose(axes);
+    return fma(rows[0], v.xxx, fma(rows[1], v.yyy, fma(rows[2], v.zzz, -origin)));
+}
+
+bool touches_box(FineTile tile, uint entry) {
+    ViewLight light = view_lights[entry_index(entry)];
+    vec3 gap = max(abs(in_frame(tile.needle.axes, light.position, tile.middle)) - tile.half_size, 0.0);
+    return fused_dot(gap, gap) <= light.reach * light.reach;
+}
+
+bool is_above_planes(TilePlanes planes, uint entry) {
+    ViewLight light = view_lights[entry_index(entry)];
+    vec3 raised = light.position - planes.anchor;
+    return fused_dot(planes.normal, raised) + fused_dot(planes.spread, abs(raised)) + planes.height >= -light.extent;
+}
 
 // Where a light's sphere meets a needle.
 struct Crossing {
@@ -106,16 +135,14 @@ struct Crossing {
 Crossing cross_sphere(FineTile tile, uint entry) {
     ViewLight light = view_lights[entry_index(entry)];
     Needle needle = tile.needle;
-    vec3 center = (light.position - needle.origin) * needle.axes, raised = light.position - tile.planes.anchor;
-    float height = dot(tile.planes.normal, raised) + dot(tile.planes.spread, abs(raised)) + tile.planes.height;
+    vec3 center = (light.position - needle.origin) * needle.axes;
     // No pixel that the light reaches is deeper than this.
     float deepest = min(tile.depth.farthest, plane_at(view.depth_plane, light.position) + light.reach);
     vec3 half_size = needle.half_size * (view.w_from_depth.x + view.w_from_depth.y * deepest);
     vec2 aside = max(abs(center.xy) - half_size.xy, 0.0);
     float chord_squared = light.reach * light.reach - dot(aside, aside);
-    float chord = all(bvec2(chord_squared >= 0.0, height >= -light.extent)) ? sqrt(chord_squared) : -HUGE;
+    float chord = chord_squared >= 0.0 ? sqrt(chord_squared) : -HUGE, margin = half_size.z + light.rounding;
     vec2 span = vec2(tile.depth.nearest, tile.depth.farthest) * needle.length_per_depth - center.z;
-    float margin = half_size.z + light.rounding;
     return Crossing(center, half_size, vec2(max(span.x, -chord) - margin, min(span.y, chord) + margin));
 }
 
@@ -155,27 +182,37 @@ void main() {
 #ifdef FINE
     TilePlanes planes = TilePlanes(vec3(0.0), 0.0, vec3(0.0), 0u, vec3(0.0), 0u);
     [[dont_flatten]] if (view.has_planes != 0u) planes = tile_planes[at];
-    FineTile fine = FineTile(make_needle(tile), depth, planes, steps_per_unit(depth.nearest, depth.farthest));
+    FineTile fine = make_fine_tile(tile, depth, planes);
 #else
     ivec2 first = ivec2(tile << tile_size_log2(child_level)), last = ivec2((tile + 1u) << tile_size_log2(child_level)) - 1;
 #endif
 
     uint bits = 0u, shaped = 0u;
     for (uint turn = 0u; turn < count; turn += LIGHTS_PER_TURN) {
-        uint found = 0u, found_shaped = 0u;
+        uint found = 0u, entry[LIGHTS_PER_TURN];
         [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
-            uint entry = pool[entries + turn + i];
+            entry[i] = pool[entries + turn + i];
 #ifdef FINE
-            found |= holds_a_pixel(fine, cross_sphere(fine, entry)) ? 1u << i : 0u;
-            found_shaped |= entry_has(entry, LIGHT_SPOT | LIGHT_RECT) ? 1u << i : 0u;
+            found |= touches_box(fine, entry[i]) ? 1u << i : 0u;
+            shaped |= uint(entry_has(entry[i], LIGHT_SPOT | LIGHT_RECT)) << turn + i;
 #else
-            found |= bounds_reach(entry, first, last, depth) ? 1u << i : 0u;
+            found |= bounds_reach(entry[i], first, last, depth) ? 1u << i : 0u;
 #endif
         }
+#ifdef FINE
+        [[dont_flatten]] if (found != 0u) {
+            [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) found &= is_above_planes(planes, entry[i]) ? ~0u : ~(1u << i);
+            // A tile that is shallower than a light has no gap that could hold it.
+            [[dont_flatten]] if (fine.half_size.z > view_lights[entry_index(entry[0])].reach) {
+                [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+                    found &= holds_a_pixel(fine, cross_sphere(fine, entry[i])) ? ~0u : ~(1u << i);
+                }
+            }
+        }
+#endif
         bits |= found << turn;
-        shaped |= found_shaped << turn;
     }
-    bits &= bit_span(0u, count - 1u);
+    bits &= depth.nearest <= depth.farthest ? bit_span(0u, count - 1u) : 0u;
 #ifdef FINE
     for (shaped &= subgroupOr(bits); shaped != 0u; shaped &= shaped - 1u) {
         uint i = findLSB(shaped);

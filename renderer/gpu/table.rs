@@ -66,6 +66,13 @@ impl<T: Pod + PartialEq> Table<T> {
         }
     }
 
+    /// Sets an item that exists and is known to differ. It does not wait to read the old one.
+    #[inline]
+    pub fn overwrite(&mut self, index: u32, item: T) {
+        self.items[index as usize] = item;
+        self.mark(index);
+    }
+
     #[inline]
     fn mark(&mut self, index: u32) {
         let word = &mut self.changed[index as usize / 64];

@@ -97,7 +97,7 @@ impl Lights {
 
         scene.changed(Change::Moved, since).for_each(|slot| {
             if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
-                self.poses.set(index, pose(world, self.groups.class_of(index)));
+                self.poses.overwrite(index, pose(world, self.groups.class_of(index)));
                 self.groups.touch(index);
             }
         });

@@ -25,8 +25,13 @@ vec3 relative_to_camera(vec3 high, vec3 low) {
     return relative_to(high, low, view.camera_high, view.camera_low);
 }
 
+// Some compilers leave `dot` as three products and two sums.
+float fused_dot(vec3 a, vec3 b) {
+    return fma(a.x, b.x, fma(a.y, b.y, a.z * b.z));
+}
+
 float plane_at(vec4 plane, vec3 point) {
-    return dot(plane.xyz, point) + plane.w;
+    return fma(plane.x, point.x, fma(plane.y, point.y, fma(plane.z, point.z, plane.w)));
 }
 
 vec3 normalize_or(vec3 v, vec3 fallback) {

@@ -4,8 +4,6 @@
 #ifndef SHADOWS_GLSL
 #define SHADOWS_GLSL
 
-#extension GL_KHR_shader_subgroup_vote : require
-
 #include "shadow_atlas.glsl"
 
 READS(BIND_CASCADES, Cascade, cascades);
@@ -91,11 +89,11 @@ float away_from_zero(float value, float least) {
 float sun_shadow(Receiver receiver, GlobalLight light) {
     // Each cascade that holds the point takes its share of what the finer ones left.
     float left = shadow_strength(receiver, light.shadow), blocked = 0.0;
-    for (uint i = 0u; i < light.cascade_count && subgroupAny(left > 0.0); i++) {
+    for (uint i = 0u; i < light.cascade_count && left > 0.0; i++) {
         Cascade cascade = cascades[light.first_cascade + i];
         vec3 from_center = receiver.position - cascade.sphere.xyz;
         float outward_squared = dot(from_center, from_center) * cascade.per_radius_squared;
-        [[dont_flatten]] if (all(bvec2(outward_squared < 1.0, left > 0.0))) {
+        [[dont_flatten]] if (outward_squared < 1.0) {
             float share = left * min((1.0 - sqrt(outward_squared)) * float(CASCADE_BLEND_PARTS), 1.0);
             vec3 p = biased_position(receiver, light.shadow, light.to_light, cascade.texel_size), n = receiver.face_normal;
             vec2 tilt = vec2(dot(n, cascade.texel_x.xyz), dot(n, cascade.texel_y.xyz)) * cascade.texel_size;
