@@ -71,6 +71,7 @@ impl<'a> Frame<'a> {
         let uniforms = ViewUniforms {
             global_light_count: shadows.global_lights.len() as u32,
             count: settings.count.into(),
+            has_tile_depths: (uniforms.cull_lights != 0 || shadows.has_fleeting()).into(),
             shadow_cells: passes.shadow.cells(),
             shadow_texel: passes.shadow.texel_size(),
             ..uniforms
@@ -95,7 +96,7 @@ impl<'a> Frame<'a> {
             passes.gbuffer.record(commands, &mut state.gbuffer, &drawing)?;
         }
 
-        if uniforms.cull_lights != 0 || shadows.has_fleeting() {
+        if uniforms.has_tile_depths != 0 {
             passes.cull_lights.record_tile_depths(commands, &state.light_lists);
         }
         passes.cull_lights.record(commands, &state.light_lists, &state.counters, &uniforms);

@@ -214,7 +214,8 @@ shared! {
         shadow_cells: u32,
         /// Whether fine tiles have their `TilePlanes`.
         has_planes: u32,
-        unused: UVec2,
+        has_tile_depths: u32,
+        unused: u32,
     }
 
     /// Where one cluster of one object is. Vertex shaders get it as attributes.
@@ -405,7 +406,8 @@ shared! {
         shadow: ShadowRules,
         first_cascade: u32,
         cascade_count: u32,
-        unused: UVec2,
+        /// The depths in the view past which its first cascade, and its first two, hold nothing.
+        cascade_ends: Vec2,
     }
 
     struct Cascade {
@@ -522,7 +524,6 @@ shared! {
     }
 
     struct OutputConstants {
-        offset: UVec2,
         tone_map: u32,
         encode_srgb: u32,
     }

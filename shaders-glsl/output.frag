@@ -5,6 +5,7 @@
 
 layout(push_constant) uniform constants_block { OutputConstants constants; };
 layout(binding = BIND_HDR) uniform sampler2D hdr_image;
+layout(location = 0) noperspective in vec2 uv;
 layout(location = 0) out vec4 result;
 
 // Khronos PBR Neutral: takes off a dielectric's 4% sheen, keeps hues, and rolls highlights off toward white.
@@ -18,7 +19,7 @@ vec3 pbr_neutral(vec3 color) {
 }
 
 void main() {
-    vec3 color = texelFetch(hdr_image, ivec2(gl_FragCoord.xy) - ivec2(constants.offset), 0).rgb;
+    vec3 color = textureLod(hdr_image, uv, 0.0).rgb;
     if (constants.tone_map != 0u) color = pbr_neutral(color);
     [[dont_flatten]] if (constants.encode_srgb != 0u) {
         color = mix(12.92 * color, 1.055 * pow(max(color, 1e-6), vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308)));

@@ -1,6 +1,9 @@
 // One triangle that covers the viewport.
 #version 460
 
+layout(location = 0) noperspective out vec2 uv;
+
 void main() {
-    gl_Position = vec4(4.0 * vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) - 1.0, 0.0, 1.0);
+    uv = 2.0 * vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1);
+    gl_Position = vec4(2.0 * uv - 1.0, 0.0, 1.0);
 }

@@ -34,6 +34,7 @@ READS(BIND_SURFACES, Surface, surfaces);
 READS(BIND_VIEW_LIGHTS, ViewLight, view_lights);
 READS(BIND_GLOBAL_LIGHTS, GlobalLight, global_lights);
 READS(BIND_FINE_LISTS, FineList, fine_lists);
+READS(BIND_TILE_DEPTHS, TileDepth, tile_depths);
 READS(BIND_LIST_POOL, uint, pool);
 
 #include "rect_light.glsl"
@@ -64,9 +65,9 @@ struct Sums {
     vec3 ambient;
 };
 
-void load_pixel(ivec2 at, float depth, uvec4 stored, out Pixel pixel, out Colors colors) {
-    vec4 homogeneous = view.relative_from_clip * vec4(clip_from_pixel(vec2(at)), depth, 1.0);
-    vec3 position = homogeneous.xyz / homogeneous.w, normal = gbuffer_normal(stored), base = gbuffer_color(stored);
+void load_pixel(vec2 at, float depth, uvec4 stored, out Pixel pixel, out Colors colors) {
+    vec4 homogeneous = view.relative_from_clip * vec4(clip_from_pixel(at), depth, 1.0);
+    vec3 position = homogeneous.xyz * (1.0 / homogeneous.w), normal = gbuffer_normal(stored), base = gbuffer_color(stored);
     vec3 to_eye = normalize_or(view.eye.xyz - position * view.eye.w, normal), specular = vec3(0.0);
     float metallic = gbuffer_metallic(stored), roughness = max(gbuffer_roughness(stored), LEAST_ROUGHNESS), shininess = 0.0;
     uint index = gbuffer_surface(stored), flags = 0u;
@@ -85,7 +86,7 @@ void load_pixel(ivec2 at, float depth, uvec4 stored, out Pixel pixel, out Colors
             shininess = surfaces[index].shininess;
             colors.ambient = (flags & SURFACE_OWN_AMBIENT) != 0u ? surfaces[index].ambient : base;
             colors.emitted = surfaces[index].emissive;
-            [[dont_flatten]] if ((flags & SURFACE_EMISSIVE_TEXTURE) != 0u) colors.emitted *= texelFetch(emission_image, at, 0).rgb;
+            [[dont_flatten]] if ((flags & SURFACE_EMISSIVE_TEXTURE) != 0u) colors.emitted *= textureLod(emission_image, uv_of_pixel(at), 0.0).rgb;
             if ((flags & SURFACE_PICTURE) != 0u) colors.emitted /= max(view.exposure, 1e-30);
             if ((flags & SURFACE_UNLIT) != 0u) colors.emitted += base;
         }
@@ -149,7 +150,7 @@ void add_lightmap(inout Sums sums, Pixel pixel, GlobalLight sun, float n_dot_l, 
     if (n_dot_l > 0.0) add_light(sums, pixel.lobe, sun.to_light, n_dot_l, share, vec3(0.0), sun.specular);
 }
 
-void add_global_light(inout Sums sums, Pixel pixel, GlobalLight light) {
+void add_global_light(inout Sums sums, Pixel pixel, GlobalLight light, float least_depth) {
     bool may = may_light(pixel, light.light_mask, light.flags, light.extra);
     float n_dot_l = dot(pixel.lobe.normal, light.to_light);
     bool over_lightmap = SCOPES_AND_CLASSIC && (light.flags & LIGHT_OVER_LIGHTMAP) != 0u;
@@ -158,7 +159,7 @@ void add_global_light(inout Sums sums, Pixel pixel, GlobalLight light) {
         sums.ambient += may ? light.diffuse : vec3(0.0);
     } else if (over_lightmap ? pixel.is_lightmapped : may && n_dot_l > 0.0) {
         float e = 1.0;
-        [[dont_flatten]] if (pixel.receives_shadows) e = sun_shadow(pixel.receiver, light);
+        [[dont_flatten]] if (pixel.receives_shadows) e = sun_shadow(pixel.receiver, light, least_depth);
         [[dont_flatten]] if (over_lightmap) {
             add_lightmap(sums, pixel, light, n_dot_l, e);
         } else {
@@ -272,7 +273,7 @@ void add_simple_lights(inout vec3 radiance, Pixel pixel, uint first) {
     }
 }
 
-vec3 shade(ivec2 at, float depth, uvec4 stored, uvec2 simple, uvec2 general) {
+vec3 shade(vec2 at, float depth, uvec4 stored, uvec2 simple, uvec2 general, float least_depth) {
     Pixel pixel;
     Colors colors;
     load_pixel(at, depth > 0.0 ? depth : 0.5, stored, pixel, colors);
@@ -285,7 +286,7 @@ vec3 shade(ivec2 at, float depth, uvec4 stored, uvec2 simple, uvec2 general) {
         [[dont_flatten]] if (entry != 0u && !entry_has(entry, LIGHT_SIMPLE)) add_local_light(sums, pixel, entry);
     }
     uint global_count = round_index == 0u ? view.global_light_count : 0u;
-    for (uint i = 0u; i < global_count; i++) add_global_light(sums, pixel, global_lights[i]);
+    for (uint i = 0u; i < global_count; i++) add_global_light(sums, pixel, global_lights[i], least_depth);
     vec3 color = sums.radiance + colors.ambient * sums.ambient;
     if (FEATURES >= RESOLVE_RECTS) color += colors.rect_diffuse * sums.rect_diffuse + pixel.rect_lobe.weight * sums.rect_specular;
     // Lights with a full mask do not test the surface's.
@@ -314,15 +315,16 @@ void main() {
 
     // Threads past the edge repeat its pixel, and the background lights nothing: control flow stays uniform.
     uvec2 own = child_tile(0u, tile, gl_LocalInvocationID.x);
-    ivec2 at = ivec2(min(own, view.size - 1u));
-    float depth = texelFetch(depth_image, at, 0).r;
-    uvec4 stored = texelFetch(gbuffer_image, at, 0);
+    vec2 at = vec2(ivec2(min(own, view.size - 1u)));
+    float depth = textureLod(depth_image, uv_of_pixel(at), 0.0).r;
+    float least_depth = view.has_tile_depths != 0u ? tile_depths[tile_index(0u, tile)].nearest : -HUGE;
+    uvec4 stored = textureLod(gbuffer_image, uv_of_pixel(at), 0.0);
     vec3 color = vec3(0.0);
-    if (subgroupAny(depth > 0.0)) color = shade(at, depth, stored, simple, general) * view.exposure;
-    if (own != uvec2(at)) return;
+    if (subgroupAny(depth > 0.0)) color = shade(at, depth, stored, simple, general, least_depth) * view.exposure;
+    if (any(greaterThanEqual(own, view.size))) return;
     if (depth <= 0.0) color = vec3(0.0);
-    if (round_index != 0u) color += texelFetch(earlier_rounds, at, 0).rgb;
+    if (round_index != 0u) color += textureLod(earlier_rounds, uv_of_pixel(at), 0.0).rgb;
     // Negative light may still be made up for in a later round.
     float least = general.y < list.general.y ? -view.hdr_max : 0.0;
-    imageStore(hdr_image, at, vec4(clamp(mix(color, vec3(0.0), isnan(color)), least, view.hdr_max), 1.0));
+    imageStore(hdr_image, ivec2(own), vec4(clamp(mix(color, vec3(0.0), isnan(color)), least, view.hdr_max), 1.0));
 }

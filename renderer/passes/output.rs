@@ -90,10 +90,7 @@ impl Output {
         commands.bind_image(BIND_HDR, hdr, self.nearest);
         let (tone_map, encode_srgb) =
             (u32::from(view.tone_map == ToneMap::PbrNeutral), u32::from(!takes_linear(target.format)));
-        commands.use_pipeline(
-            &pipelines.tone_map,
-            &OutputConstants { offset: target.offset.into(), tone_map, encode_srgb },
-        );
+        commands.use_pipeline(&pipelines.tone_map, &OutputConstants { tone_map, encode_srgb });
         commands.draw(3, 0..1);
         if view.debug.bounds {
             commands.use_pipeline(&pipelines.bounds, &());

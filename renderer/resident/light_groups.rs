@@ -75,13 +75,13 @@ impl LightGroups {
     pub fn admit(&mut self, newcomers: &mut [Newcomer], mut seat: impl FnMut(u32, u32)) {
         newcomers.sort_unstable_by_key(|newcomer| (newcomer.class, newcomer.slot));
         let position = |newcomer: &Newcomer| newcomer.position.as_dvec3();
-for class in newcomers.chunk_by_mut(|a, b| a.class == b.class) {
+        for class in newcomers.chunk_by_mut(|a, b| a.class == b.class) {
             split_spatially(class, GROUP_SIZE as usize, &position, &mut |batch| {
                 // Full batches get groups of their own, unless the groups that exist are half empty.
                 let is_sparse = self.groups.len() - self.numbers.free.len() > 4 + 2 * self.count / GROUP_SIZE as usize;
                 let own = (batch.len() == GROUP_SIZE as usize && !is_sparse).then(|| self.start(batch[0].class));
                 // Neighbours in a list then tend to miss a pixel together, and are skipped together.
- split_spatially(batch, 2, &position, &mut |_| ());
+                split_spatially(batch, 2, &position, &mut |_| ());
                 for newcomer in batch {
                     let place = own.or_else(|| self.nearest_open(newcomer));
                     let place = place.unwrap_or_else(|| self.start(newcomer.class));

@@ -161,6 +161,9 @@ impl ViewShadows {
             Some(light) => self.request_cascades(context, global.id, Casters { mask: light.caster_mask, exclusion })?,
             None => 0..0,
         };
+        let depth_plane = context.frustum.depth_plane.as_vec4();
+        let end = |cascade: &Cascade| depth_plane.dot(cascade.sphere.with_w(1.0)) + cascade.sphere.w;
+        let end_of = |count| self.cascades[cascades.clone()].iter().take(count).map(end).fold(f32::MIN, f32::max);
         self.global_lights.push(GlobalLight {
             diffuse,
             flags: flags | more_flags,
@@ -171,7 +174,7 @@ impl ViewShadows {
             shadow: context.rules(global.id),
             first_cascade: cascades.start as u32,
             cascade_count: cascades.len() as u32,
-            ..GlobalLight::default()
+            cascade_ends: glam::Vec2::new(end_of(1), end_of(2)),
         });
         Ok(())
     }

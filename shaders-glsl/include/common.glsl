@@ -34,8 +34,13 @@ float plane_at(vec4 plane, vec3 point) {
     return fma(plane.x, point.x, fma(plane.y, point.y, fma(plane.z, point.z, plane.w)));
 }
 
+// `normalize`, with one division.
+vec3 unit(vec3 v) {
+    return v * inversesqrt(fused_dot(v, v));
+}
+
 vec3 normalize_or(vec3 v, vec3 fallback) {
-    float squared = dot(v, v);
+    float squared = fused_dot(v, v);
     return squared > 1e-36 && squared < 1e38 ? v * inversesqrt(squared) : fallback;
 }
 
@@ -51,7 +56,11 @@ uvec2 nearest_whole(vec2 value) {
 
 // The centre of a pixel in clip space.
 vec2 clip_from_pixel(vec2 pixel) {
-    return (2.0 * pixel + 1.0 - vec2(view.size)) / vec2(view.size);
+    return (2.0 * pixel + 1.0 - vec2(view.size)) * (1.0 / vec2(view.size));
+}
+
+vec2 uv_of_pixel(vec2 pixel) {
+    return (pixel + 0.5) * (1.0 / vec2(view.size));
 }
 
 vec2 pixel_from_clip(vec2 clip) {

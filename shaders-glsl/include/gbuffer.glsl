@@ -63,15 +63,15 @@ vec3 gbuffer_color(uvec4 words) {
     return root * root;
 }
 
-vec3 gbuffer_normal(uvec4 words) { return normalize(unpack_octahedral(words.y, NORMAL_BITS)); }
-vec3 gbuffer_face_normal(uvec4 words) { return normalize(unpack_octahedral(words.z, 10u)); }
+vec3 gbuffer_normal(uvec4 words) { return unit(unpack_octahedral(words.y, NORMAL_BITS)); }
+vec3 gbuffer_face_normal(uvec4 words) { return unit(unpack_octahedral(words.z, 10u)); }
 float gbuffer_roughness(uvec4 words) { return unpack_10(words.z, 20u); }
 float gbuffer_metallic(uvec4 words) { return unpack_10(words.w, SURFACE_INDEX_BITS); }
 uint gbuffer_surface(uvec4 words) { return words.w & ((1u << SURFACE_INDEX_BITS) - 1u); }
 
 float gbuffer_occlusion(uvec4 words) {
     uvec4 parts = words >> 30 << uvec4(0, 2, 4, 6);
-    float root = float(int(parts.x | parts.y | parts.z | parts.w)) / 255.0;
+    float root = float(int(parts.x | parts.y | parts.z | parts.w)) * (1.0 / 255.0);
     return root * root;
 }
 

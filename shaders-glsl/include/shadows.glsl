@@ -79,17 +79,19 @@ vec3 biased_position(Receiver receiver, ShadowRules rules, vec3 to_light, float 
 
 // 1 up to the far distance, and 0 a tenth beyond it.
 float shadow_strength(Receiver receiver, ShadowRules rules) {
-    return clamp(11.0 - 10.0 * receiver.camera_distance / rules.far_distance, 0.0, 1.0);
+    return clamp(11.0 - receiver.camera_distance * (10.0 / rules.far_distance), 0.0, 1.0);
 }
 
 float away_from_zero(float value, float least) {
     return value < 0.0 ? min(value, -least) : max(value, least);
 }
 
-float sun_shadow(Receiver receiver, GlobalLight light) {
+// No receiver of the subgroup is nearer along the view's axis than `least_depth`.
+float sun_shadow(Receiver receiver, GlobalLight light, float least_depth) {
+    uvec2 passed = uvec2(greaterThan(vec2(least_depth), light.cascade_ends));
     // Each cascade that holds the point takes its share of what the finer ones left.
     float left = shadow_strength(receiver, light.shadow), blocked = 0.0;
-    for (uint i = 0u; i < light.cascade_count && left > 0.0; i++) {
+    for (uint i = passed.x + passed.y; i < light.cascade_count && left > 0.0; i++) {
         Cascade cascade = cascades[light.first_cascade + i];
         vec3 from_center = receiver.position - cascade.sphere.xyz;
         float outward_squared = dot(from_center, from_center) * cascade.per_radius_squared;
