@@ -1,6 +1,6 @@
 //! The geometry of a view, and of any other volume that a matrix describes.
 
-use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec4Swizzles};
+use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec3, Vec4Swizzles};
 
 use crate::scene::{Aabb, Camera, SceneError};
 use crate::shared::{NONE, Region, split};
@@ -72,12 +72,13 @@ impl Eye {
     }
 
     /// Above 0 if a sphere is within `limits`, as a share of the nearer limit. Keep in step with `is_within_limits` in GLSL.
-    pub fn margin(&self, center: DVec3, radius: f64, limits: Vec2) -> f64 {
-        let (distance, [farthest, least_pixels]) = (center.distance(self.position), limits.as_dvec2().to_array());
-        let near_enough = if farthest > 0.0 { 1.0 - distance / (farthest + radius) } else { 1.0 };
-        let large_enough =
-            if least_pixels > 0.0 { 2.0 * radius / (least_pixels * self.pixel_size_at(distance)) - 1.0 } else { 1.0 };
-        near_enough.min(large_enough)
+    pub fn margin(&self, center: DVec3, radius: f64, limits: Vec3) -> f64 {
+        let (distance, [farthest, least, most]) = (center.distance(self.position), limits.as_dvec3().to_array());
+        let pixels = 2.0 * radius / self.pixel_size_at(distance);
+        let margin = |limit: f64, margin: f64| if limit > 0.0 { margin } else { 1.0 };
+        margin(farthest, 1.0 - distance / (farthest + radius))
+            .min(margin(least, pixels / least - 1.0))
+            .min(margin(most, 1.0 - pixels / most))
     }
 }
 

@@ -94,9 +94,10 @@ shared! {
     const ENTRY_INDEX_BITS: u32 = 22;
     /// The resolve takes simple lights this many at a time, so lists are padded to a multiple of it.
     const LIGHTS_PER_TURN: u32 = 4;
-    /// One resolve walks this many entries of a list, because lavapipe 22 ends loops after 65,535 turns in all.
-    const LIGHTS_PER_ROUND: u32 = 16384;
-    const MAX_ROUNDS: u32 = (1 << ENTRY_INDEX_BITS) / LIGHTS_PER_ROUND;
+    /// On a software device, one resolve walks this many entries of a list: lavapipe 22 ends a thread's loops after
+    /// 65,535 turns in all.
+    const SOFTWARE_ROUND: u32 = 4096;
+    const MAX_ROUNDS: u32 = (1 << ENTRY_INDEX_BITS) / SOFTWARE_ROUND;
     /// Neighbouring rows of tiles go to distant groups, which evens the load where a device splits a dispatch in runs.
     const ROW_INTERLEAVE: u32 = 8;
 
@@ -215,7 +216,7 @@ shared! {
         /// Whether fine tiles have their `TilePlanes`.
         has_planes: u32,
         has_tile_depths: u32,
-        unused: u32,
+        lights_per_round: u32,
     }
 
     /// Where one cluster of one object is. Vertex shaders get it as attributes.
@@ -236,10 +237,11 @@ shared! {
         vertex_offset: u32,
         /// The whole object's bounding sphere, from this cluster's centre.
         object_sphere: Vec4,
-        /// The rendering distance and the least size in pixels.
-        limits: Vec2,
+        /// The rendering distance, and the least and the most size in pixels. Each is 0 when off.
+        limits: Vec3,
         visibility_flags: u32,
         exclusion: u32,
+        unused: [u32; 3],
     }
 
     /// A material, with the object's values that the resolve needs.

@@ -13,7 +13,7 @@ void main() {
     uvec2 parent = gl_WorkGroupID.xy, tile = child_tile(1u, parent, gl_LocalInvocationIndex);
     TileList source = child_list(tile_lists[list_index(1u, parent)], gl_LocalInvocationIndex);
     if (gl_LocalInvocationIndex == 0u) {
-        for (uint round = 1u; round * LIGHTS_PER_ROUND < source.count; round++) {
+        for (uint round = 1u; round * view.lights_per_round < source.count; round++) {
             atomicMax(resolve_rounds[round].groups.x, view.tiles[0].x);
             atomicMax(resolve_rounds[round].groups.y, (view.tiles[0].y + ROW_INTERLEAVE - 1u) / ROW_INTERLEAVE);
             atomicMax(resolve_rounds[round].groups.z, ROW_INTERLEAVE);
@@ -23,7 +23,7 @@ void main() {
 
     // Without room, both loops walk the parent's list and pick out their own: slower, but the same sums.
     FineList list = FineList(source.indices + uvec2(0u, source.count), source.indices + uvec2(0u, source.count));
-    if (source.count != 0u && source.count <= LIGHTS_PER_ROUND) {
+    if (source.count != 0u && source.count <= view.lights_per_round) {
         uint count = 0u;
         for (uint block = 0u; block < blocks_of(source.count); block++) count += bitCount(pool[source.masks + block]);
         uint words = in_whole_turns(count);

@@ -43,7 +43,7 @@ void main() {
     [[dont_flatten]] if ((flags & LIGHT_LIMITED) != 0u) {
         uint extra = lights[index].extra;
         uvec2 limits = uvec2(words[extra + EXTRA_RENDERING_DISTANCE], words[extra + EXTRA_MIN_PIXEL_SIZE]);
-        if (!is_within_limits(position, reach, uintBitsToFloat(limits))) return;
+        if (!is_within_limits(position, reach, vec3(uintBitsToFloat(limits), 0.0))) return;
     }
     vec2 shape = lights[index].shape.xy;
     vec3 forward = light_poses[index].forward;

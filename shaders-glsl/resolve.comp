@@ -301,7 +301,7 @@ void count_listed(FineList list, uvec2 tile) {
 
 // The part of a run of entries that this round takes.
 uvec2 in_round(uvec2 run) {
-    return min(run.x + uvec2(round_index, round_index + 1u) * LIGHTS_PER_ROUND, run.y);
+    return min(run.x + uvec2(round_index, round_index + 1u) * view.lights_per_round, run.y);
 }
 
 void main() {

@@ -61,6 +61,7 @@ pub(crate) struct Device {
     pub(super) pipeline_cache: vk::PipelineCache,
     pub(super) timestamp_bits: u32,
     pub limits: vk::PhysicalDeviceLimits,
+    pub is_software: bool,
     pub(super) pipelines_built: AtomicU32,
     memory_bytes: AtomicU64,
     /// The frame being recorded, or the next one.
@@ -102,6 +103,7 @@ impl Device {
             pipeline_cache: host.pipeline_cache,
             timestamp_bits: families.get(host.queue_family as usize).map_or(0, |family| family.timestamp_valid_bits),
             limits: properties.limits,
+            is_software: properties.device_type == vk::PhysicalDeviceType::CPU,
             pipelines_built: AtomicU32::new(0),
             memory_bytes: AtomicU64::new(0),
             frame: AtomicU64::new(0),

@@ -36,6 +36,7 @@ pub struct LightLists {
     blocks_wanted: u32,
     fine_words_wanted: u32,
     most_words: u32,
+    lights_per_round: u32,
 }
 
 impl LightLists {
@@ -60,6 +61,7 @@ impl LightLists {
             block_owners: Buffer::storage(device, "light list owners")?,
             blocks_wanted: 0,
             fine_words_wanted: 0,
+            lights_per_round: if device.is_software { SOFTWARE_ROUND } else { 1 << ENTRY_INDEX_BITS },
             most_words: device.limits.max_storage_buffer_range.min(512 << 20) / 4,
         })
     }
@@ -100,6 +102,7 @@ impl LightLists {
             pool_blocks,
             pool_end,
             has_planes: (light_count >= PLANES_FROM).into(),
+            lights_per_round: self.lights_per_round,
             ..*uniforms
         };
 

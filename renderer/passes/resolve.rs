@@ -63,7 +63,7 @@ impl Resolve {
         commands.bind_image(BIND_HDR_OUT, hdr, vk::Sampler::null());
         commands.bind_image(BIND_LTC, &self.ltc_tables, self.linear);
         let (pipeline, tiles) = (&self.pipelines[features as usize], uniforms.tiles[0]);
-        for round in 0..uniforms.light_count.div_ceil(LIGHTS_PER_ROUND).max(1) {
+        for round in 0..uniforms.light_count.div_ceil(uniforms.lights_per_round).max(1) {
             if round == 0 || uniforms.cull_lights == 0 {
                 commands.dispatch(pipeline, &round, [tiles.x, tiles.y.div_ceil(ROW_INTERLEAVE), ROW_INTERLEAVE]);
             } else {

@@ -49,7 +49,7 @@ pub struct Summary {
     pub bounds: Aabb,
     pub largest_radius: f64,
     pub has_moving: bool,
-    /// Whether any has a rendering distance or a least size.
+    /// Whether any has a rendering distance or a limit of size.
     pub has_limits: bool,
 }
 
@@ -230,7 +230,7 @@ impl Chunks {
                 bounds: member.bounds,
                 largest_radius: record.extent.element_sum().into(),
                 has_moving,
-                has_limits: record.limits != glam::Vec2::ZERO,
+                has_limits: record.limits != glam::Vec3::ZERO,
             };
             let summary = self.members(number).map(of_member).fold(Summary::default(), Summary::join);
             let chunk = &mut self.chunks[number as usize];

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::batches::Batches;
@@ -154,13 +154,12 @@ impl Instances {
         exclusion |= if object.cast_shadows { 0 } else { EXCLUDE_NON_CASTER };
         exclusion |= if object.is_static { EXCLUDE_STATIC } else { EXCLUDE_NON_STATIC };
         let shared = CullRecord {
-            limits: Vec2::new(object.limits.rendering_distance, object.limits.min_pixel_size),
             visibility_flags: object.visibility_flags.unwrap_or(scene.defaults().visibility_flags),
             exclusion,
             ..CullRecord::default()
         };
         let (mut parts, mut count) = (SmallVec::new(), 0);
-        for part in object.parts.iter().filter(|_| is_drawable(&world)) {
+        for (part, [least, most]) in object.parts_by_size().filter(|_| is_drawable(&world)) {
             let Some(mesh) = scene.mesh(part.mesh) else { continue };
             let material = scene.material(part.material).unwrap_or(&Material::DEFAULT);
             let batch = Batch::new(&self.device, scene, (id, object), mesh, material, world.is_mirrored())?;
@@ -175,7 +174,9 @@ impl Instances {
                 let bounds = cluster.bounds.transformed(&world);
                 let (first_index, index_count) =
                     (ranges.indices.start + cluster.indices.start, cluster.indices.len() as u32);
-                let record = CullRecord { first_index, index_count, vertex_offset: ranges.vertices.start, ..shared };
+                let limits = Vec3::new(object.limits.rendering_distance, least, most);
+                let record =
+                    CullRecord { limits, first_index, index_count, vertex_offset: ranges.vertices.start, ..shared };
                 self.caster_changes.extend(caster_change(bounds, &record, moving));
                 self.chunks.add(Arrival {
                     class: Class { batch, moving },

@@ -29,7 +29,7 @@ pub struct Resident {
     pub instances: Instances,
     pub lights: Lights,
     /// Scope lists and the lights' rarer values.
-    words: WordPool,
+    pub words: WordPool,
 }
 
 impl Resident {

@@ -36,14 +36,14 @@ pub(super) struct Assets {
 
 impl Assets {
     pub fn add_user(&mut self, node: NodeId, object: &Object) {
-        for part in &object.parts {
+        for part in object.all_parts() {
             self.mesh_users.0.insert((part.mesh, node.slot()));
             self.material_users.0.insert((part.material, node.slot()));
         }
     }
 
     pub fn remove_user(&mut self, node: NodeId, object: &Object) {
-        for part in &object.parts {
+        for part in object.all_parts() {
             self.mesh_users.0.remove(&(part.mesh, node.slot()));
             self.material_users.0.remove(&(part.material, node.slot()));
         }

@@ -199,8 +199,9 @@ impl Scene {
     /// Parts that `old` already had may have lost their assets since, which must not block other edits.
     fn check_object(&self, object: &Object, old: Option<&Object>) -> Result<(), SceneError> {
         object.check()?;
-        for (i, part) in object.parts.iter().enumerate() {
-            let old = old.and_then(|old| old.parts.get(i));
+        let mut old_parts = old.into_iter().flat_map(Object::all_parts);
+        for part in object.all_parts() {
+            let old = old_parts.next();
             if old.is_none_or(|old| old.mesh != part.mesh) {
                 self.mesh(part.mesh).ok_or(SceneError::StaleMesh(part.mesh))?;
             }

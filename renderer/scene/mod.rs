@@ -37,7 +37,7 @@ pub use lightmap::{AppliedLightmap, Lightmap};
 pub use material::{AlphaMode, Filter, Material, Sampler, Shading, TextureRef, Wrap};
 pub use mesh::{Mesh, MeshData};
 pub use notices::Notice;
-pub use object::{DrawLimits, Object, Part};
+pub use object::{DetailLevel, DrawLimits, Object, Part};
 pub use perspective::{BufferKind, CameraKind, ExclusionMask, Perspective};
 pub use photometry::{kelvin_color, luminance};
 pub use placement::Placement;

@@ -14,6 +14,15 @@ pub struct Part {
     pub material: MaterialId,
 }
 
+/// What an object draws in place of its own parts while it is small on screen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DetailLevel {
+    /// It takes over once the diameter of the object's bounding sphere covers fewer pixels than this.
+    pub below_pixels: f32,
+    /// The meshes and their materials.
+    pub parts: SmallVec<[Part; 1]>,
+}
+
 /// When an object or a light is too far or too small to be shown. Both limits are off by default.
 ///
 /// An object's radius is that of its bounds; a light's is its range. What is hidden casts no shadow in that view.
@@ -29,6 +38,11 @@ impl DrawLimits {
     /// Neither limit.
     pub const NONE: Self = Self { rendering_distance: 0.0, min_pixel_size: 0.0 };
 
+    /// As `CullRecord::limits`.
+    pub(crate) fn to_vec3(self) -> glam::Vec3 {
+        glam::Vec3::new(self.rendering_distance, self.min_pixel_size, 0.0)
+    }
+
     pub(super) fn check(&self) -> Result<(), SceneError> {
         require(self.rendering_distance >= 0.0, "rendering_distance", "0 or more")?;
         require_non_negative(&[self.min_pixel_size], "min_pixel_size")
@@ -40,6 +54,9 @@ impl DrawLimits {
 pub struct Object {
     /// The meshes and their materials.
     pub parts: SmallVec<[Part; 1]>,
+    /// Ever coarser stand-ins, with falling sizes. Each view picks one on the device, for its shadows too. Bounds,
+    /// queries and bakes use `parts`. Default: none.
+    pub detail_levels: Vec<DetailLevel>,
     /// A light reaches the object only if their masks share a bit. Default: all bits.
     pub light_mask: u32,
     /// Tested against a view's visibility mask and a light's caster mask. Default: the scene's.
@@ -81,6 +98,7 @@ impl Object {
     pub fn from_parts(parts: impl IntoIterator<Item = Part>) -> Self {
         Self {
             parts: parts.into_iter().collect(),
+            detail_levels: Vec::new(),
             light_mask: u32::MAX,
             visibility_flags: None,
             query_flags: None,
@@ -94,7 +112,24 @@ impl Object {
         }
     }
 
+    /// Its own parts, and those of its levels of detail.
+    pub(crate) fn all_parts(&self) -> impl Iterator<Item = &Part> {
+        self.parts.iter().chain(self.detail_levels.iter().flat_map(|level| &level.parts))
+    }
+
+    /// Each of those parts, with the least and the most pixels that it is drawn at. 0 is no limit.
+    pub(crate) fn parts_by_size(&self) -> impl Iterator<Item = (&Part, [f32; 2])> {
+        let coarser = self.detail_levels.iter().map(|level| (&level.parts, level.below_pixels));
+        let least = self.detail_levels.iter().map(|level| level.below_pixels).chain([0.0]);
+        [(&self.parts, 0.0)].into_iter().chain(coarser).zip(least).flat_map(move |((parts, most), least)| {
+            parts.iter().map(move |part| (part, [least.max(self.limits.min_pixel_size), most]))
+        })
+    }
+
     pub(super) fn check(&self) -> Result<(), SceneError> {
+        let sizes = self.detail_levels.iter().map(|level| level.below_pixels);
+        let sizes_fall = [f32::INFINITY].into_iter().chain(sizes).chain([0.0]).is_sorted_by(|a, b| a > b);
+        require(sizes_fall, "the sizes of levels of detail", "finite, above 0 and falling")?;
         require(self.queue <= Self::LAST_QUEUE, "queue", "from 0 to 105")?;
         self.secondary.iter().try_for_each(|secondary| secondary.check())?;
         self.limits.check()

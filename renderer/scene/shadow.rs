@@ -17,7 +17,8 @@ pub struct ShadowSettings {
     ///
     /// For a directional light, the distance before the camera, along the light, where casters start. Default: none.
     pub near_clip: Option<f32>,
-    /// What is farther from a local light than this casts no shadow. Default: its range.
+    /// What is farther from a local light than this casts no shadow; nothing does if it is below the near clip.
+    /// Default: its range.
     ///
     /// For a directional light, the distance past the camera, along the light, where casters end. Default: none.
     pub far_clip: Option<f32>,

@@ -44,23 +44,24 @@ impl Texture {
         self
     }
 
-    /// Adds mipmaps whose alpha is scaled so that the same share of each passes `cutoff`: leaves stay as dense far away.
+    /// Adds mipmaps whose alpha is scaled so that the same share of each passes `cutoff` once filtered:
+    /// leaves stay as dense far away.
     pub fn with_cutout_mipmaps(self, cutoff: f32) -> Self {
         let mut texture = self.with_mipmaps();
         let threshold = (cutoff * 255.0).ceil();
         if !(1.0..=255.0).contains(&threshold) {
             return texture;
         }
-        let passing = at_least(&texture.levels[0]);
+        let passing = texture.at_least(0);
         let coverage = passing[threshold as usize] as f32 / passing[0] as f32;
-        for level in &mut texture.levels[1..] {
-            let passing = at_least(level);
+        for level in 1..texture.levels.len() {
+            let passing = texture.at_least(level);
             let error = |alpha: usize| (passing[alpha] as f32 - coverage * passing[0] as f32).abs();
             let nearness = |alpha: usize| (alpha as f32 - threshold).abs();
             let best =
                 (1..256).min_by(|&a, &b| error(a).total_cmp(&error(b)).then(nearness(a).total_cmp(&nearness(b))));
             let scale = threshold / best.unwrap_or(1) as f32;
-            for alpha in level.iter_mut().skip(3).step_by(4) {
+            for alpha in texture.levels[level].iter_mut().skip(3).step_by(4) {
                 *alpha = (f32::from(*alpha) * scale + 1e-3) as u8;
             }
         }
@@ -80,6 +81,30 @@ impl Texture {
     /// The RGBA bytes of each mipmap, largest first.
     pub fn levels(&self) -> &[Vec<u8>] {
         &self.levels
+    }
+
+    /// For each alpha, how many of a level's filtered samples have at least that much.
+    fn at_least(&self, level: usize) -> [u32; 256] {
+        let [width, height] = self.size(level).map(|side| side as usize);
+        let mut counts = [0; 256];
+        // A small level is gone over several times, at other places, so that it has enough samples.
+        for (y, pass) in
+            (0..(4096 / (width * height)).clamp(1, 16)).flat_map(|pass| (0..height).map(move |y| (y, pass)))
+        {
+            let [row, next] = [y, (y + 1) % height].map(|y| &self.levels[level][4 * y * width..][..4 * width]);
+            for x in 0..width {
+                // In eighths of a texel, spread so that each 4x4 block tries sixteen places.
+                let (across, down) = (2 * ((x + pass) % 4) + 1, 2 * ((y + pass / 4) % 4) + 1);
+                let right = if x + 1 < width { x + 1 } else { 0 };
+                let blend =
+                    |row: &[u8]| usize::from(row[4 * x + 3]) * (8 - across) + usize::from(row[4 * right + 3]) * across;
+                counts[(blend(row) * (8 - down) + blend(next) * down) / 64] += 1;
+            }
+        }
+        for alpha in (0..255).rev() {
+            counts[alpha] += counts[alpha + 1];
+        }
+        counts
     }
 
     fn halved(&self, level: usize) -> Vec<u8> {
@@ -107,18 +132,6 @@ impl Texture {
         }
         halved
     }
-}
-
-/// For each alpha, the number of texels that have at least that much.
-fn at_least(rgba: &[u8]) -> [u32; 256] {
-    let mut counts = [0; 256];
-    for &alpha in rgba.iter().skip(3).step_by(4) {
-        counts[usize::from(alpha)] += 1;
-    }
-    for alpha in (0..255).rev() {
-        counts[alpha] += counts[alpha + 1];
-    }
-    counts
 }
 
 /// Tables between sRGB bytes and linear values of 13 bits, which is enough for every byte to come back unchanged.

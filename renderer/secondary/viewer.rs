@@ -1,6 +1,6 @@
 //! A view that looks for secondary surfaces, and which objects it draws.
 
-use glam::{DVec3, Vec2, Vec4Swizzles};
+use glam::{DVec3, Vec4Swizzles};
 
 use super::footprint::Crop;
 use crate::frustum::{Frustum, Volume};
@@ -48,7 +48,7 @@ impl<'a> Viewer<'a> {
         let Self { scene, view, .. } = self;
         let Some(object) = scene.object(node).filter(|_| scene.is_shown(node)) else { return false };
         let bounds = scene.object_bounds(node);
-        let limits = Vec2::new(object.limits.rendering_distance, object.limits.min_pixel_size);
+        let limits = object.limits.to_vec3();
         self.seen.may_touch(&bounds)
             && view.queues.contains(object.queue)
             && object.visibility_flags.unwrap_or(scene.defaults().visibility_flags) & view.visibility_mask != 0

@@ -84,7 +84,9 @@ impl Walls {
                 continue;
             }
             let world = scene.world_transform(*node).ok()?;
-            for part in &scene.object(*node)?.parts {
+            // A coarser level may hide less.
+            let object = scene.object(*node)?;
+            for part in object.parts.iter().filter(|_| object.detail_levels.is_empty()) {
                 let material = scene.material(part.material).unwrap_or(&Material::DEFAULT);
                 let mesh = scene.mesh(part.mesh).filter(|mesh| mesh.indices().len() <= 3 * MOST_TRIANGLES);
                 let Some(mesh) = mesh.filter(|_| material.alpha_mode == AlphaMode::Opaque) else { continue };

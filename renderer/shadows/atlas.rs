@@ -1,7 +1,5 @@
 //! Places square maps in the layers of the atlas, by quartering. Largest first, they fit whenever their area does.
 
-use std::collections::BTreeSet;
-
 use ash::vk;
 
 /// A square in the atlas. Its side is a power of two, and its corner a multiple of that.
@@ -44,7 +42,8 @@ impl Tile {
 pub struct Atlas {
     pub side: u32,
     pub layers: u32,
-    free: BTreeSet<Tile>,
+    /// Sorted. Unlike a tree, it allocates nothing as moving lights trade their maps.
+    free: Vec<Tile>,
 }
 
 impl Atlas {
@@ -53,11 +52,11 @@ impl Atlas {
     }
 
     pub fn allocate(&mut self, side: u32) -> Option<Tile> {
-        let mut tile = *self.free.range(Tile { side, ..Tile::default() }..).next()?;
-        self.free.remove(&tile);
+        let smallest = self.free.partition_point(|free| free.side < side);
+        let mut tile = (smallest < self.free.len()).then(|| self.free.remove(smallest))?;
         while tile.side > side {
             let [first, rest @ ..] = tile.quarters();
-            self.free.extend(rest);
+            rest.into_iter().for_each(|quarter| self.add_free(quarter));
             tile = first;
         }
         Some(tile)
@@ -67,12 +66,19 @@ impl Atlas {
         while tile.side < self.side {
             let side = 2 * tile.side;
             let parent = Tile { side, x: tile.x / side * side, y: tile.y / side * side, ..tile };
-            if !parent.quarters().iter().all(|quarter| *quarter == tile || self.free.contains(quarter)) {
+            if !parent.quarters().iter().all(|quarter| *quarter == tile || self.free.binary_search(quarter).is_ok()) {
                 break;
             }
-            parent.quarters().iter().for_each(|quarter| _ = self.free.remove(quarter));
+            parent
+                .quarters()
+                .iter()
+                .for_each(|quarter| _ = self.free.binary_search(quarter).map(|at| self.free.remove(at)));
             tile = parent;
         }
-        self.free.insert(tile);
+        self.add_free(tile);
+    }
+
+    fn add_free(&mut self, tile: Tile) {
+        self.free.insert(self.free.partition_point(|&free| free < tile), tile);
     }
 }

@@ -156,7 +156,7 @@ fn wish(context: &Context, id: NodeId, entry: usize, volumes: &mut Vec<ShadowVol
     let bounds = context.scene_bounds();
     let reach = far.min(((bounds.center() - position).abs() + bounds.extent()).length());
     let distance = position.distance(eye.position);
-    let limits = Vec2::new(light.limits.rendering_distance, light.limits.min_pixel_size);
+    let limits = light.limits.to_vec3();
     let in_view = context.frustum.volume.may_touch(&Aabb::around(position, DVec3::splat(reach)));
     if !in_view
         || range == 0.0

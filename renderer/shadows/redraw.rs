@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use ash::vk;
-use glam::{I64Vec2, Mat4, UVec2, Vec2};
+use glam::{I64Vec2, Mat4, UVec2, Vec3};
 
 use super::Context;
 use super::atlas::Tile;
@@ -195,10 +195,12 @@ fn follow_limits(map: &mut Map, request: &Request, context: &Context) {
     for (number, chunk) in
         chunks.matching(|summary: &Summary| summary.has_limits && !pages_of(summary.bounds).is_empty())
     {
-        for (member, record) in chunks.members(number).filter(|(_, record)| record.limits != Vec2::ZERO) {
+        for (member, record) in chunks.members(number).filter(|(_, record)| record.limits != Vec3::ZERO) {
             let sphere = record.object_sphere.as_dvec4();
             let [old, new] = [old_eye, eye].map(|eye| {
-                eye.map_or(1.0, |eye| eye.margin(member.bounds.center() + sphere.truncate(), sphere.w, record.limits))
+                eye.map_or(if record.limits.z > 0.0 { -1.0 } else { 1.0 }, |eye| {
+                    eye.margin(member.bounds.center() + sphere.truncate(), sphere.w, record.limits)
+                })
             });
             if old.min(new) < LIMIT_DOUBT && old.max(new) > -LIMIT_DOUBT {
                 map.invalidate(pages_of(member.bounds), chunk.class.moving);

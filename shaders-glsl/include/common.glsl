@@ -71,11 +71,13 @@ float pixel_size_at(float distance) {
     return view.pixel_size.x + view.pixel_size.y * distance;
 }
 
-// `limits` are a rendering distance and a least size in pixels, each 0 when off. Keep in step with `Eye::margin`.
-bool is_within_limits(vec3 center, float radius, vec2 limits) {
-    float distance = length(center);
-    if (view.bake != BAKE_NONE) return true;
-    return (limits.x == 0.0 || distance <= limits.x + radius) && 2.0 * radius >= limits.y * pixel_size_at(distance);
+// `limits` are as in `CullRecord`. Keep in step with `Eye::margin`.
+bool is_within_limits(vec3 center, float radius, vec3 limits) {
+    if (view.bake != BAKE_NONE) return limits.z == 0.0;
+    float distance = length(center), pixel = pixel_size_at(distance);
+    // Levels of detail overlap a little, so that rounding never leaves an object without one.
+    bool is_too_large = limits.z != 0.0 && 2.0 * radius > 1.00001 * limits.z * pixel;
+    return (limits.x == 0.0 || distance <= limits.x + radius) && 2.0 * radius >= limits.y * pixel && !is_too_large;
 }
 
 // The bits from `first` to `last`, both included.

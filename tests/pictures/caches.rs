@@ -90,6 +90,13 @@ const EDITS: &[(&str, Edit)] = &[
     ("a least pixel size", |p, thing, _| {
         Ok(p.stage.edit_object(thing, |object| object.limits.min_pixel_size = 12.0 + 10.0 * p.random.f32())?)
     }),
+    ("a coarser level", |p, thing, _| {
+        let level = DetailLevel {
+            below_pixels: 14.0 + 10.0 * p.random.f32(),
+            parts: p.stage.model(cuboid(Vec3::splat(0.7)), matte(GRAY))?.parts,
+        };
+        Ok(p.stage.edit_object(thing, |object| object.detail_levels = vec![level])?)
+    }),
     ("a thing's bits", |p, thing, _| p.exclude(thing)),
     ("a lamp's bits", |p, _, lamp| p.exclude(lamp)),
     ("a lamp's kind", |p, _, lamp| {

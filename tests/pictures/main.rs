@@ -6,6 +6,7 @@ mod caches;
 mod cascades;
 mod costs;
 mod culling;
+mod detail;
 mod edits;
 mod extremes;
 mod hidden_panes;
@@ -21,6 +22,7 @@ mod secondary;
 mod secondary_costs;
 mod sets;
 mod shadow_rules;
+mod shortcuts;
 #[path = "../support/mod.rs"]
 mod support;
 mod surfaces;

@@ -87,12 +87,21 @@ fn a_plain_colour_stays_the_same_at_every_size() {
 #[test]
 fn cut_out_mipmaps_keep_their_coverage() {
     let rng = &mut Rng::with_seed(2);
-    let texels = (0..256 * 256).flat_map(|_| [255, 255, 255, (rng.f32().powi(3) * 255.0) as u8]).collect();
-    let texture = Texture::new(256, 256, texels, ColorSpace::Srgb).unwrap().with_cutout_mipmaps(0.5);
-    for level in &texture.levels()[..4] {
-        let coverage = level.chunks(4).filter(|texel| texel[3] >= 128).count() as f32 / (level.len() / 4) as f32;
-        assert!((coverage - (1.0 - 0.5f32.cbrt())).abs() < 0.02, "{coverage}");
-    }
+    let leaves: Vec<bool> = (0..32 * 32).map(|_| rng.f32() < 0.2).collect();
+    let texels = (0..256 * 256).flat_map(|i| [255, 255, 255, 255 * u8::from(leaves[i / 2048 * 32 + i % 256 / 8])]);
+    let texture = Texture::new(256, 256, texels.collect(), ColorSpace::Srgb).unwrap().with_cutout_mipmaps(0.5);
+    let coverages = texture.levels()[..6].iter().zip(0..).map(|(level, number)| {
+        let side = 256 >> number;
+        let alpha = |x: usize, y: usize| f32::from(level[4 * (y % side * side + x % side) + 3]);
+        let passes = |_: &u32| {
+            let (x, y, across, down) = (rng.usize(..side), rng.usize(..side), rng.f32(), rng.f32());
+            let row = |y| alpha(x, y) * (1.0 - across) + alpha(x + 1, y) * across;
+            row(y) * (1.0 - down) + row(y + 1) * down >= 127.5
+        };
+        (0..10_000).filter(passes).count() as f32 / 10_000.0
+    });
+    let coverages: Vec<f32> = coverages.collect();
+    assert!(coverages.iter().all(|coverage| (coverage - 0.2).abs() < 0.05), "{coverages:?}");
 }
 
 #[test]

@@ -126,7 +126,11 @@ impl<'a> Reference<'a> {
             return;
         }
         let flags = object.visibility_flags.unwrap_or(scene.defaults().visibility_flags);
-        for part in parts() {
+        let pixels = || self.pixels_across(bounds.min.midpoint(bounds.max), bounds.min.distance(bounds.max));
+        let level = object.detail_levels.iter().rfind(|level| pixels() < level.below_pixels.into());
+        for part in
+            level.map_or(&object.parts, |level| &level.parts).iter().filter(|part| scene.mesh(part.mesh).is_some())
+        {
             let shape = &scene.shapes[&part.mesh];
             let corners = if shape.indices.is_empty() { shape.positions.len() } else { shape.indices.len() };
             triangles.extend((0..corners).step_by(3).map(|first| {
@@ -178,13 +182,18 @@ impl<'a> Reference<'a> {
             return false;
         }
         let distance = center.distance(self.from.eye());
+        let is_far = limits.rendering_distance > 0.0 && distance > f64::from(limits.rendering_distance) + radius;
+        is_far || self.pixels_across(center, 2.0 * radius) < limits.min_pixel_size.into()
+    }
+
+    fn pixels_across(&self, center: DVec3, diameter: f64) -> f64 {
+        let distance = center.distance(self.from.eye());
         let picture_height = match self.from.camera.projection {
             Projection::Perspective { vertical_fov, .. } => 2.0 * distance * (f64::from(vertical_fov) / 2.0).tan(),
             Projection::Orthographic { height, .. } => height.into(),
             Projection::Matrix(_) => panic!("the reference has no draw limits under a matrix projection"),
         };
-        let is_far = limits.rendering_distance > 0.0 && distance > f64::from(limits.rendering_distance) + radius;
-        is_far || 2.0 * radius / picture_height * self.from.size.y < limits.min_pixel_size.into()
+        diameter / picture_height * self.from.size.y
     }
 
     fn sight(&self, pixel: DVec2) -> Option<Sight<'_, 'a>> {
