@@ -1,33 +1,38 @@
-//! `lucerna bench`: times whole frames, one at a time, through the public API.
+//! `lucerna bench`: times whole frames through the public API.
 
 use std::collections::BTreeMap;
-use std::f64::consts::FRAC_PI_2;
 use std::io::Write;
+use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::Result;
-use lucerna::View;
-use lucerna::glam::{DVec3, Mat3};
+use anyhow::{Result, ensure};
+use lucerna::host::Headless;
 use lucerna::import::SceneFile;
-use lucerna::scene::{LightKind, NodeId, Transform};
+use lucerna::{FrameReport, RendererSettings, View};
 
 use crate::exposure::LookArgs;
+use crate::motion::{Motion, MotionArgs};
 use crate::open::{CameraArgs, SceneArgs};
+use crate::output::OutputFile;
 use crate::picture::{self, PictureFile, PicturePath};
-use crate::report::{self, Counters, Report, Spread};
-use crate::session::{RendererArgs, Session};
+use crate::report::{self, Counters, Report, Samples, Spread};
+use crate::session::{self, RendererArgs, Session};
 
-/// In metres a second.
-const WALK_SPEED: f64 = 5.0;
-/// In radians a second.
-const TURN_RATE: f64 = FRAC_PI_2;
-/// In radians a second.
-const SUN_RATE: f64 = 6f64.to_radians();
+pub const HELP: &str = "\
+Examples:
+  lucerna bench gallery --lights 10000                        a table of frame and pass times
+  lucerna bench level.glb --path tour.json --csv tour.csv     each frame of a recorded path
+  lucerna bench level.glb --json > a.json                     a run for `lucerna compare`
+  lucerna bench level.glb --trace trace.json                  a timeline for Perfetto";
+
+const DEFAULT_FRAMES: u32 = 30;
 /// Every timed frame's figures are kept.
 const MAX_FRAMES: i64 = 1_000_000;
-
-/// Passes are timed in at most this many frames.
+/// Passes are timed in at most this many frames, unless each frame's are wanted.
 const PASS_FRAMES: u32 = 30;
+/// A replay starts this many frames early, so that the jump back is over by frame 0.
+const REPLAY_LEAD_IN: i64 = 2;
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
@@ -35,23 +40,25 @@ pub struct BenchArgs {
     scene: SceneArgs,
     #[command(flatten)]
     camera: CameraArgs,
-    /// Frames to time, from frame 0
-    #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=MAX_FRAMES))]
-    frames: u32,
+    /// Frames to time, from frame 0 [default: 30, or the whole path]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_FRAMES))]
+    frames: Option<u32>,
     /// Untimed frames before them
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(..=MAX_FRAMES))]
     warmup: u32,
-    /// Walk the camera at 5 m/s, turning 90° a second
-    #[arg(long)]
-    walk: bool,
-    /// Turn the directional lights 6° a second about the vertical
-    #[arg(long)]
-    moving_sun: bool,
+    #[command(flatten)]
+    motion: MotionArgs,
     #[command(flatten)]
     renderer: RendererArgs,
+    /// With more than 1, the CPU records a frame while the device runs earlier ones
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = session::frames_in_flight_parser())]
+    frames_in_flight: usize,
     /// Save the last timed frame
     #[arg(long, short, value_name = "F.png|F.exr", value_parser = picture::path_parser())]
     out: Option<PicturePath>,
+    /// Save each frame's times, passes and counters
+    #[arg(long, value_name = "F.csv")]
+    csv: Option<PathBuf>,
     /// Print one JSON object, not a table
     #[arg(long)]
     json: bool,
@@ -59,131 +66,135 @@ pub struct BenchArgs {
 
 pub fn run(args: &BenchArgs, session: &Session, started: Instant, out: &mut impl Write) -> Result<()> {
     let picture = args.out.as_ref().map(PictureFile::new).transpose()?;
+    let csv = args.csv.as_deref().map(OutputFile::new).transpose()?;
     let mut file = args.scene.open(session)?;
-    let (motion, mut view) = Motion::new(args, &mut file)?;
-    let mut headless = session.headless(args.renderer.settings())?;
+    let (motion, view) = Motion::new(&args.motion, &args.camera, &mut file)?;
+    let frames = args.frames.or(motion.frames_of_path()).unwrap_or(DEFAULT_FRAMES);
+    ensure!(i64::from(frames) <= MAX_FRAMES, "the path is longer than {MAX_FRAMES} frames; --frames takes a part");
+    let mut stage = Stage { headless: session.headless(args.renderer.settings())?, file, motion, view };
 
-    let milliseconds_since = |instant: Instant| instant.elapsed().as_secs_f64() * 1e3;
-    let (mut frame_ms, mut cpu_ms, mut load_ms) = (Vec::new(), Vec::new(), None);
-    let frames = i64::from(args.frames);
-    for frame in -i64::from(args.warmup)..frames {
-        let start = Instant::now();
-        motion.pose(&mut file, &mut view, frame)?;
-        headless.submit(&file.scene, &mut view)?;
-        let submitted = milliseconds_since(start);
-        headless.wait()?;
-        let finished = milliseconds_since(start);
-        load_ms.get_or_insert_with(|| milliseconds_since(started));
-        session.end_frame(headless.renderer().report());
-        if frame >= 0 {
-            frame_ms.push(finished);
-            cpu_ms.push(submitted);
-        }
-    }
+    // The frames that fill the queue wait for nothing, so they are never timed.
+    let warmup = args.warmup.max(args.frames_in_flight as u32 - 1);
+    let end = i64::from(frames);
+    let (mut samples, first_frame_done) = stage.time(-i64::from(warmup)..end, args.frames_in_flight, session)?;
     let peak_rss_mb = report::peak_rss_mb();
-    let pipelines_built = headless.renderer().report().pipelines_built;
+    let pipelines_built = stage.headless.renderer().report().pipelines_built;
 
-    // The next frame, so that it has a steady frame's uploads and shadows to redraw.
-    motion.pose(&mut file, &mut view, frames)?;
-    headless.renderer_mut().settings.count = true;
-    headless.render(&file.scene, &mut view)?;
-    headless.renderer_mut().settings.count = false;
-    let counted = headless.renderer().report().clone();
+    // A profile ends with the timed frames.
+    puffin::set_scopes_on(false);
 
-    // Timestamps cost time, so they get frames of their own.
-    headless.renderer_mut().settings.time_passes = true;
-    let (mut pass_ms, samples) = (BTreeMap::<_, Vec<f64>>::new(), args.frames.min(PASS_FRAMES) as usize);
-    for (sample, frame) in (0..samples).zip(frames + 1..) {
-        motion.pose(&mut file, &mut view, frame)?;
-        headless.render(&file.scene, &mut view)?;
-        // A pass counts as 0 in a frame that skips it, and as its sum in one that repeats it.
-        for pass in &headless.renderer().report().passes {
-            pass_ms.entry(pass.name).or_insert_with(|| vec![0.0; samples])[sample] += pass.ms;
-        }
+    // Counters and timestamps cost time, so each gets frames of its own. The next frame is a steady one.
+    let timed = stage.headless.renderer().settings.clone();
+    let counting = RendererSettings { count: true, ..timed.clone() };
+    let counters = Counters { pipelines_built, ..stage.observe(end..end + 1, &counting, Counters::of)?.remove(0) };
+    let replayed = if csv.is_some() || args.motion.path.is_some() { end } else { end.min(PASS_FRAMES.into()) };
+    let timing_passes = RendererSettings { time_passes: true, ..timed.clone() };
+    samples.pass_ms = by_pass(&stage.observe(-REPLAY_LEAD_IN..replayed, &timing_passes, |frame| frame.passes.clone())?);
+    if let Some(csv) = csv {
+        let counters = stage.observe(-REPLAY_LEAD_IN..end, &counting, Counters::of)?;
+        csv.write(|out| Ok(samples.write_csv(&counters, out)?))?;
     }
 
-    let device = headless.vulkan().info();
-    let (views, seen) =
-        (&counted.views, counted.views.last().expect("the camera's view comes after those that it sees"));
+    let device = stage.headless.vulkan().info();
     let report = Report {
-        format: 1,
+        format: report::FORMAT,
         scene: args.scene.scene.to_string_lossy().into(),
         device: device.name.clone(),
         driver: device.driver.clone(),
-        size: view.size,
-        frames: args.frames,
-        warmup: args.warmup,
-        shadow_cache: headless.renderer().settings.shadow_cache,
-        walk: args.walk,
-        moving_sun: args.moving_sun,
-        frame_ms: Spread::of(frame_ms),
-        cpu_ms: Spread::of(cpu_ms),
-        pass_ms: pass_ms.into_iter().map(|(name, samples)| (name, Spread::of(samples).median)).collect(),
-        listed_per_pixel: seen.listed_per_pixel,
-        load_to_first_frame_ms: load_ms.expect("at least one frame ran"),
+        size: stage.view.size,
+        frames,
+        warmup,
+        frames_in_flight: args.frames_in_flight,
+        shadow_cache: timed.shadow_cache,
+        light_culling: stage.view.light_culling,
+        occlusion_culling: stage.view.occlusion_culling,
+        path: args.motion.path.as_ref().map(|path| path.to_string_lossy().into()),
+        walk: args.motion.walk,
+        moving_sun: args.motion.moving_sun,
+        frame_ms: Spread::of(&samples.frame_ms),
+        cpu_ms: Spread::of(&samples.cpu_ms),
+        pass_ms: samples.pass_ms.iter().map(|(name, times)| (name.clone(), Spread::of(times).median)).collect(),
+        listed_per_pixel: counters.listed_per_pixel,
+        load_to_first_frame_ms: milliseconds(started, first_frame_done),
         peak_rss_mb,
-        counters: Counters {
-            lights_in_view: seen.lights_in_view,
-            instances_drawn: views.iter().map(|view| view.instances_drawn).sum(),
-            triangles_drawn: views.iter().map(|view| view.triangles_drawn).sum(),
-            shadow_triangles_drawn: views.iter().map(|view| view.shadow_triangles_drawn).sum(),
-            shadow_faces_drawn: views.iter().map(|view| view.shadow_faces_drawn).sum(),
-            shadow_texels_redrawn: views.iter().map(|view| view.shadow_texels_redrawn).sum(),
-            bytes_uploaded: counted.bytes_uploaded,
-            pipelines_built,
-            device_memory_bytes: counted.memory_bytes,
-        },
+        counters,
+        samples,
     };
     if let Some(picture) = picture {
-        motion.pose(&mut file, &mut view, frames - 1)?;
-        picture.render(session, &mut headless, &mut file.scene, &mut view, &LookArgs::default())?;
+        let Stage { headless, file, motion, view } = &mut stage;
+        headless.renderer_mut().settings = timed;
+        motion.pose(file, view, end - 1)?;
+        picture.render(session, headless, &mut file.scene, view, &LookArgs::default())?;
     }
     if args.json { Ok(writeln!(out, "{}", serde_json::to_string(&report)?)?) } else { Ok(report.write_table(out)?) }
 }
 
-/// All that moves, as a function of the frame's number.
-struct Motion {
-    camera_node: Option<NodeId>,
-    camera_at_rest: Transform,
-    walk: bool,
-    suns_at_rest: Vec<(NodeId, Mat3)>,
+/// A scene in motion, and what renders it.
+struct Stage {
+    headless: Headless,
+    file: SceneFile,
+    motion: Motion,
+    view: View,
 }
 
-impl Motion {
-    fn new(args: &BenchArgs, file: &mut SceneFile) -> Result<(Self, View)> {
-        let camera_node = args.camera.file_camera(file)?.map(|camera| camera.node);
-        if camera_node.is_none() {
-            // The framing camera holds still, about the scene as it is in frame 0.
-            file.pose(0)?;
-        }
-        let view = args.camera.view(file)?;
-        let mut suns_at_rest = Vec::new();
-        if args.moving_sun {
-            for (node, _) in file.scene.lights().filter(|(_, light)| light.kind == LightKind::Directional) {
-                suns_at_rest.push((node, file.scene.transform(node)?.linear));
+impl Stage {
+    /// Gives the times of the frames from 0 on, and the moment at which the first frame of all was done.
+    fn time(&mut self, frames: Range<i64>, in_flight: usize, session: &Session) -> Result<(Samples, Instant)> {
+        let (mut samples, mut first_done) = (Samples::default(), None);
+        for (frame, count) in frames.zip(1..) {
+            let start = Instant::now();
+            self.submit(frame)?;
+            let submitted = Instant::now();
+            self.headless.wait_until_in_flight(in_flight - 1)?;
+            let done = Instant::now();
+            first_done = first_done.or((count >= in_flight).then_some(done));
+            session.end_frame(self.headless.renderer().report());
+            if frame >= 0 {
+                samples.frame_ms.push(milliseconds(start, done));
+                samples.cpu_ms.push(milliseconds(start, submitted));
             }
         }
-        Ok((Self { camera_node, camera_at_rest: view.camera.world_from_view, walk: args.walk, suns_at_rest }, view))
+        for left in (0..in_flight - 1).rev() {
+            self.headless.wait_until_in_flight(left)?;
+            session.end_frame(self.headless.renderer().report());
+        }
+        Ok((samples, first_done.expect("the warm-up fills the queue")))
     }
 
-    fn pose(&self, file: &mut SceneFile, view: &mut View, frame: i64) -> Result<()> {
-        puffin::profile_function!();
-        file.pose(frame)?;
-        let (scene, seconds) = (&mut file.scene, frame as f64 / 60.0);
-        for &(sun, at_rest) in &self.suns_at_rest {
-            let linear = Mat3::from_rotation_y((SUN_RATE * seconds) as f32) * at_rest;
-            scene.set_transform(sun, Transform { linear, ..scene.transform(sun)? })?;
+    /// Renders one frame at a time, and reads the reports of those from 0 on.
+    fn observe<T>(
+        &mut self,
+        frames: Range<i64>,
+        settings: &RendererSettings,
+        read: impl Fn(&FrameReport) -> T,
+    ) -> Result<Vec<T>> {
+        self.headless.renderer_mut().settings = settings.clone();
+        let mut observed = Vec::new();
+        for frame in frames {
+            self.submit(frame)?;
+            self.headless.wait()?;
+            observed.extend((frame >= 0).then(|| read(self.headless.renderer().report())));
         }
-        let camera = self.camera_node.map_or(Ok(self.camera_at_rest), |node| scene.world_transform(node))?;
-        view.camera.world_from_view = if self.walk { walked(camera, seconds) } else { camera };
-        Ok(())
+        Ok(observed)
+    }
+
+    fn submit(&mut self, frame: i64) -> Result<()> {
+        self.motion.pose(&mut self.file, &mut self.view, frame)?;
+        Ok(self.headless.submit(&self.file.scene, &mut self.view)?)
     }
 }
 
-/// Where a walker is who sets off level along the camera's heading, and keeps turning left.
-fn walked(start: Transform, seconds: f64) -> Transform {
-    let ahead = start.forward().as_dvec3().with_y(0.0).normalize_or(DVec3::NEG_Z);
-    let angle = TURN_RATE * seconds;
-    let path = (ahead * angle.sin() + DVec3::Y.cross(ahead) * (1.0 - angle.cos())) * WALK_SPEED / TURN_RATE;
-    Transform { translation: start.translation + path, linear: Mat3::from_rotation_y(angle as f32) * start.linear }
+/// A pass counts as 0 in a frame that skips it, and as its sum in one that repeats it.
+fn by_pass(frames: &[Vec<lucerna::PassTime>]) -> BTreeMap<String, Vec<f64>> {
+    let mut times = BTreeMap::new();
+    for (frame, passes) in frames.iter().enumerate() {
+        for pass in passes {
+            times.entry(pass.name.to_owned()).or_insert_with(|| vec![0.0; frames.len()])[frame] += pass.ms;
+        }
+    }
+    times
+}
+
+fn milliseconds(from: Instant, to: Instant) -> f64 {
+    (to - from).as_secs_f64() * 1e3
 }

@@ -1,24 +1,60 @@
-//! `--profile`: the CPU's scopes and the GPU's passes, in one file for puffin_viewer.
+//! The CPU's scopes and the GPU's passes on one timeline, for puffin_viewer or Perfetto.
 
-use std::path::Path;
+use std::cell::Cell;
+use std::mem::ManuallyDrop;
+use std::net::Ipv4Addr;
+use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use lucerna::FrameReport;
 use puffin::{GlobalFrameView, GlobalProfiler, ScopeDetails, Stream, StreamInfo, ThreadInfo};
 
 use crate::output::OutputFile;
+use crate::trace;
+
+#[derive(clap::Args)]
+pub struct CaptureArgs {
+    /// Save CPU scopes and GPU passes for puffin_viewer
+    #[arg(long, global = true, value_name = "F.puffin")]
+    profile: Option<PathBuf>,
+    /// Save them as a trace for Perfetto
+    #[arg(long, global = true, value_name = "F.json")]
+    trace: Option<PathBuf>,
+    /// Serve them live to puffin_viewer on this port of 127.0.0.1; its default is 8585
+    #[arg(long, global = true, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
+    serve_profile: Option<u16>,
+}
 
 pub struct Capture {
-    file: OutputFile,
+    profile: Option<OutputFile>,
+    trace: Option<OutputFile>,
+    /// Never dropped, since that waits for good on a viewer that has stopped reading.
+    _server: ManuallyDrop<Option<puffin_http::Server>>,
     /// It keeps the latest 1,000 frames and the slowest, so a long session stays small.
     frames: GlobalFrameView,
+    /// When the last pass ended.
+    gpu_idle_ns: Cell<i64>,
 }
 
 impl Capture {
-    pub fn start(path: &Path) -> Result<Self> {
-        let capture = Self { file: OutputFile::new(path)?, frames: GlobalFrameView::default() };
+    /// `None`, with scopes left off, if nothing is asked for.
+    pub fn start(args: &CaptureArgs) -> Result<Option<Self>> {
+        if args.profile.is_none() && args.trace.is_none() && args.serve_profile.is_none() {
+            return Ok(None);
+        }
+        let serve = |port| {
+            let address = format!("{}:{port}", Ipv4Addr::LOCALHOST);
+            puffin_http::Server::new(&address).with_context(|| format!("cannot serve the profile on {address}"))
+        };
+        let capture = Self {
+            profile: args.profile.as_deref().map(OutputFile::new).transpose()?,
+            trace: args.trace.as_deref().map(OutputFile::new).transpose()?,
+            _server: ManuallyDrop::new(args.serve_profile.map(serve).transpose()?),
+            frames: GlobalFrameView::default(),
+            gpu_idle_ns: Cell::new(0),
+        };
         puffin::set_scopes_on(true);
-        Ok(capture)
+        Ok(Some(capture))
     }
 
     /// Ends puffin's frame, with the passes as a thread named GPU.
@@ -26,7 +62,8 @@ impl Capture {
     /// The two clocks are not calibrated: the last pass is drawn as ending now, when the CPU learns of it.
     pub fn end_frame(&self, report: &FrameReport) {
         let nanoseconds = |ms: f64| (ms * 1e6) as i64;
-        let start = puffin::now_ns() - nanoseconds(gpu_ms(report));
+        // With frames in flight the CPU may learn of two at once.
+        let start = (puffin::now_ns() - nanoseconds(gpu_ms(report))).max(self.gpu_idle_ns.get());
         let mut profiler = GlobalProfiler::lock();
         let (mut stream, mut last_end) = (Stream::default(), start);
         for pass in &report.passes {
@@ -37,6 +74,7 @@ impl Capture {
             let (scope, _) = stream.begin_scope(|| begin, id, &format!("view {}", pass.view));
             stream.end_scope(scope, last_end);
         }
+        self.gpu_idle_ns.set(last_end);
         if !stream.is_empty() {
             let scopes = StreamInfo::parse(stream).expect("every scope was ended");
             let thread = ThreadInfo { start_time_ns: None, name: "GPU".into() };
@@ -48,11 +86,14 @@ impl Capture {
     pub fn save(self) -> Result<()> {
         // The frames that first named a scope may have been dropped since, so the last one names them all.
         GlobalProfiler::lock().emit_scope_snapshot();
+        puffin::set_scopes_on(true);
         {
             puffin::profile_scope!("exit");
         }
         GlobalProfiler::lock().new_frame();
-        self.file.write(|out| self.frames.lock().write(out))
+        let frames = self.frames.lock();
+        self.profile.map(|file| file.write(|out| frames.write(out))).transpose()?;
+        self.trace.map_or(Ok(()), |file| file.write(|out| trace::write(&frames, out)))
     }
 }
 

@@ -1,9 +1,28 @@
-//! What a benchmark found, as JSON or as a table.
+//! What a benchmark found, as JSON, as CSV or as a table.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use serde::Serialize;
+use lucerna::FrameReport;
+use serde::{Deserialize, Serialize};
+
+/// Rises when a field changes its meaning or goes; new fields leave it as it is.
+pub const FORMAT: u32 = 1;
+/// The fields of a [`Report`] that say what was run, and on what.
+pub const CONDITIONS: [&str; 12] = [
+    "scene",
+    "device",
+    "driver",
+    "size",
+    "frames",
+    "frames_in_flight",
+    "shadow_cache",
+    "light_culling",
+    "occlusion_culling",
+    "path",
+    "walk",
+    "moving_sun",
+];
 
 /// The spread of one time over the timed frames, in milliseconds.
 #[derive(Serialize)]
@@ -11,19 +30,25 @@ pub struct Spread {
     pub median: f64,
     min: f64,
     max: f64,
+    p90: f64,
+    p95: f64,
     p99: f64,
 }
 
 impl Spread {
     /// There is at least one sample.
-    pub fn of(mut samples: Vec<f64>) -> Self {
+    pub fn of(samples: &[f64]) -> Self {
+        let mut samples = samples.to_vec();
         samples.sort_by(f64::total_cmp);
         let count = samples.len();
+        let percentile = |percent: usize| samples[(count * percent).div_ceil(100) - 1];
         Self {
             median: (samples[(count - 1) / 2] + samples[count / 2]) / 2.0,
             min: samples[0],
             max: samples[count - 1],
-            p99: samples[(count * 99).div_ceil(100) - 1],
+            p90: percentile(90),
+            p95: percentile(95),
+            p99: percentile(99),
         }
     }
 }
@@ -31,6 +56,7 @@ impl Spread {
 /// The work of one frame.
 #[derive(Serialize)]
 pub struct Counters {
+    pub listed_per_pixel: f64,
     pub lights_in_view: u32,
     pub instances_drawn: u32,
     pub triangles_drawn: u32,
@@ -42,9 +68,61 @@ pub struct Counters {
     pub device_memory_bytes: u64,
 }
 
+impl Counters {
+    pub const DEPEND_ON_DRIVER: [&str; 1] = ["device_memory_bytes"];
+
+    /// Those of a frame that was counted. What is drawn is summed over its views.
+    pub fn of(frame: &FrameReport) -> Self {
+        let views = &frame.views;
+        let seen = views.last().expect("the camera's view comes after those that it sees");
+        Self {
+            listed_per_pixel: (seen.listed_per_pixel * 1e4).round() / 1e4,
+            lights_in_view: seen.lights_in_view,
+            instances_drawn: views.iter().map(|view| view.instances_drawn).sum(),
+            triangles_drawn: views.iter().map(|view| view.triangles_drawn).sum(),
+            shadow_triangles_drawn: views.iter().map(|view| view.shadow_triangles_drawn).sum(),
+            shadow_faces_drawn: views.iter().map(|view| view.shadow_faces_drawn).sum(),
+            shadow_texels_redrawn: views.iter().map(|view| view.shadow_texels_redrawn).sum(),
+            bytes_uploaded: frame.bytes_uploaded,
+            pipelines_built: frame.pipelines_built,
+            device_memory_bytes: frame.memory_bytes,
+        }
+    }
+
+    pub fn by_name(&self) -> BTreeMap<String, f64> {
+        serde_json::to_value(self).and_then(serde_json::from_value).expect("every field is a number")
+    }
+}
+
+/// Each frame's times in milliseconds, from frame 0.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Samples {
+    pub frame_ms: Vec<f64>,
+    pub cpu_ms: Vec<f64>,
+    pub pass_ms: BTreeMap<String, Vec<f64>>,
+}
+
+impl Samples {
+    /// One row for each frame. Every frame has its passes and its counters.
+    pub fn write_csv(&self, counters: &[Counters], out: &mut impl Write) -> io::Result<()> {
+        let passes = self.pass_ms.iter().map(|(name, times)| (format!("{}_ms", name.replace(' ', "_")), times));
+        let times: Vec<_> =
+            [("frame_ms".into(), &self.frame_ms), ("cpu_ms".into(), &self.cpu_ms)].into_iter().chain(passes).collect();
+        for (frame, counters) in counters.iter().enumerate() {
+            let times = times.iter().map(|(name, times)| (name.clone(), format!("{:.4}", times[frame])));
+            let counters = counters.by_name().into_iter().map(|(name, value)| (name, value.to_string()));
+            let (names, values): (Vec<_>, Vec<_>) = times.chain(counters).unzip();
+            if frame == 0 {
+                writeln!(out, "frame,{}", names.join(","))?;
+            }
+            writeln!(out, "{frame},{}", values.join(","))?;
+        }
+        Ok(())
+    }
+}
+
 #[derive(Serialize)]
 pub struct Report {
-    /// Rises when a field changes its meaning or goes; new fields leave it as it is.
     pub format: u32,
     pub scene: String,
     pub device: String,
@@ -52,16 +130,21 @@ pub struct Report {
     pub size: [u32; 2],
     pub frames: u32,
     pub warmup: u32,
+    pub frames_in_flight: usize,
     pub shadow_cache: bool,
+    pub light_culling: bool,
+    pub occlusion_culling: bool,
+    pub path: Option<String>,
     pub walk: bool,
     pub moving_sun: bool,
     pub frame_ms: Spread,
     pub cpu_ms: Spread,
-    pub pass_ms: BTreeMap<&'static str, f64>,
+    pub pass_ms: BTreeMap<String, f64>,
     pub listed_per_pixel: f64,
     pub load_to_first_frame_ms: f64,
     pub peak_rss_mb: Option<f64>,
     pub counters: Counters,
+    pub samples: Samples,
 }
 
 impl Report {
@@ -69,7 +152,7 @@ impl Report {
         let Self { scene, device, driver, size: [width, height], frames, counters, .. } = self;
         writeln!(out, "{scene}, {width}x{height}, {frames} frames on {device}, {driver}\n")?;
         writeln!(out, "{:24}{:>10}{:>10}{:>10}{:>10}", "ms", "median", "min", "p99", "max")?;
-        for (name, Spread { median, min, max, p99 }) in [("frame", &self.frame_ms), ("CPU", &self.cpu_ms)] {
+        for (name, Spread { median, min, max, p99, .. }) in [("frame", &self.frame_ms), ("CPU", &self.cpu_ms)] {
             writeln!(out, "{name:24}{median:10.3}{min:10.3}{p99:10.3}{max:10.3}")?;
         }
         let mut passes: Vec<_> = self.pass_ms.iter().collect();
@@ -83,6 +166,15 @@ impl Report {
         writeln!(out, "{:24}{:10}", "shadow texels redrawn", counters.shadow_texels_redrawn)?;
         writeln!(out, "{:24}{:10.0}", "first frame after, ms", self.load_to_first_frame_ms)?;
         self.peak_rss_mb.map_or(Ok(()), |peak| writeln!(out, "{:24}{peak:10.0}", "peak memory, MiB"))
+    }
+}
+
+/// Such as "+12.5%".
+pub fn change(before: f64, after: f64) -> String {
+    match (before == 0.0, after == 0.0) {
+        (true, true) => "none".into(),
+        (true, false) => "new".into(),
+        (false, _) => format!("{:+.1}%", (after / before - 1.0) * 100.0),
     }
 }
 

@@ -99,12 +99,6 @@ impl PosedSceneArgs {
     }
 }
 
-/// The list of built-in scenes, for `--help`.
-pub fn built_in_scenes() -> String {
-    let lines = scenes::NAMES.iter().map(|(name, description)| format!("  {name:9}{description}\n"));
-    format!("Built-in scenes:\n{}", lines.collect::<String>())
-}
-
 #[derive(clap::Args)]
 pub struct CameraArgs {
     /// Width and height, in pixels
@@ -116,6 +110,12 @@ pub struct CameraArgs {
     /// Whose exclusion bits apply, such as `reflection` or `widget.primary`; the camera stays as it is
     #[arg(long, value_name = "P", default_value = "direct.primary")]
     perspective: Perspective,
+    /// Put every light on every pixel
+    #[arg(long)]
+    no_light_culling: bool,
+    /// Also draw what other objects hide
+    #[arg(long)]
+    no_occlusion_culling: bool,
 }
 
 impl CameraArgs {
@@ -127,6 +127,7 @@ impl CameraArgs {
         };
         let mut view = View::new(self.size, camera);
         view.perspective = self.perspective;
+        (view.light_culling, view.occlusion_culling) = (!self.no_light_culling, !self.no_occlusion_culling);
         Ok(view)
     }
 

@@ -1,12 +1,10 @@
 //! What all commands share: the choice of device, validation, and the profile.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
-use lucerna::host::{Headless, Vulkan, VulkanOptions};
+use lucerna::host::{Headless, MAX_FRAMES_IN_FLIGHT, Vulkan, VulkanOptions};
 use lucerna::{FrameReport, RendererSettings};
 
-use crate::capture::Capture;
+use crate::capture::{Capture, CaptureArgs};
 
 /// Staging memory counts towards the peak, so a scene loads in pieces of this many bytes.
 const UPLOAD_BUDGET: u64 = 16 << 20;
@@ -20,9 +18,8 @@ pub struct SessionArgs {
     /// Run under Vulkan's validation layer, and fail on any message
     #[arg(long, global = true)]
     validate: bool,
-    /// Save CPU scopes and GPU passes for puffin_viewer
-    #[arg(long, global = true, value_name = "F.puffin")]
-    profile: Option<PathBuf>,
+    #[command(flatten)]
+    capture: CaptureArgs,
 }
 
 pub struct Session {
@@ -33,7 +30,7 @@ pub struct Session {
 impl Session {
     pub fn start(args: SessionArgs) -> Result<Self> {
         let options = VulkanOptions { device: args.device, validation: args.validate, ..Default::default() };
-        Ok(Self { options, capture: args.profile.as_deref().map(Capture::start).transpose()? })
+        Ok(Self { options, capture: Capture::start(&args.capture)? })
     }
 
     pub fn headless(&self, settings: RendererSettings) -> Result<Headless> {
@@ -73,6 +70,10 @@ impl RendererArgs {
     pub fn settings(&self) -> RendererSettings {
         RendererSettings { shadow_cache: !self.no_shadow_cache, ..default_settings() }
     }
+}
+
+pub fn frames_in_flight_parser() -> clap::builder::RangedU64ValueParser<usize> {
+    (1..=MAX_FRAMES_IN_FLIGHT as u64).into()
 }
 
 pub fn default_settings() -> RendererSettings {

@@ -1,11 +1,13 @@
 //! `lucerna view`.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use lucerna::View;
-use lucerna::host::Windowed;
+use lucerna::ash::vk::PresentModeKHR;
+use lucerna::host::{Pacing, Windowed};
 use lucerna::import::SceneFile;
 use lucerna::scene::Camera;
 use winit::application::ApplicationHandler;
@@ -15,11 +17,13 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Window, WindowId};
 
+use crate::camera_path::CameraPath;
 use crate::capture::gpu_ms;
 use crate::controls::Controls;
 use crate::exposure::{LookArgs, Meter};
 use crate::open::{self, CameraArgs, SceneArgs};
-use crate::session::{RendererArgs, Session};
+use crate::output::OutputFile;
+use crate::session::{self, RendererArgs, Session};
 
 /// How often the title and the meter are brought up to date. Metering drains the frames in flight.
 const UPDATE_PERIOD: Duration = Duration::from_millis(500);
@@ -41,9 +45,44 @@ pub struct ViewArgs {
     /// Exit after this many frames
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     frames: Option<u64>,
+    /// Save the camera's path on exit, for `bench --path`
+    #[arg(long, value_name = "F.json")]
+    record_path: Option<PathBuf>,
+    /// When a finished frame is shown
+    #[arg(long, value_name = "MODE", default_value = "fifo")]
+    present_mode: PresentMode,
+    /// The most frames that are submitted and not yet finished
+    #[arg(long, value_name = "N", default_value_t = Pacing::default().frames_in_flight)]
+    #[arg(value_parser = session::frames_in_flight_parser())]
+    frames_in_flight: usize,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum PresentMode {
+    /// In turn, at the display's rate
+    Fifo,
+    /// The same, but a late frame at once
+    FifoRelaxed,
+    /// The newest, at the display's rate
+    Mailbox,
+    /// At once, with tearing
+    Immediate,
+}
+
+impl ViewArgs {
+    fn pacing(&self) -> Pacing {
+        let present_mode = match self.present_mode {
+            PresentMode::Fifo => PresentModeKHR::FIFO,
+            PresentMode::FifoRelaxed => PresentModeKHR::FIFO_RELAXED,
+            PresentMode::Mailbox => PresentModeKHR::MAILBOX,
+            PresentMode::Immediate => PresentModeKHR::IMMEDIATE,
+        };
+        Pacing { present_mode, frames_in_flight: self.frames_in_flight }
+    }
 }
 
 pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
+    let path_file = args.record_path.as_deref().map(OutputFile::new).transpose()?;
     let events = EventLoop::new().map_err(|error| {
         log::debug!("{error}");
         anyhow!("no display can be opened; with none, `lucerna render --out picture.png` draws the same scene")
@@ -60,6 +99,7 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
         controls: Controls::new(view.camera, open::subject(&file.scene)),
         file,
         view,
+        path: path_file.is_some().then(CameraPath::new),
         seconds: 0.0,
         paused: false,
         frames: 0,
@@ -68,7 +108,8 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
         outcome: Ok(()),
     };
     events.run_app(&mut viewer)?;
-    viewer.outcome
+    viewer.outcome?;
+    viewer.path.zip(path_file).map_or(Ok(()), |(path, file)| path.write(&file))
 }
 
 struct Viewer<'a> {
@@ -81,6 +122,8 @@ struct Viewer<'a> {
     /// The exposure that the view's is moving towards, and the camera that it was read for.
     metered: Option<(f32, Camera)>,
     controls: Controls,
+    /// Where the camera has been, if that is recorded.
+    path: Option<CameraPath>,
     /// The time of the scene's motion.
     seconds: f64,
     paused: bool,
@@ -96,11 +139,12 @@ impl Viewer<'_> {
         let size = PhysicalSize::<u32>::from(self.args.camera.size);
         let window =
             Arc::new(events.create_window(Window::default_attributes().with_title("Lucerna").with_inner_size(size))?);
-        let host = Windowed::new(
+        let mut host = Windowed::new(
             window.clone(),
             &self.session.options,
             self.session.with_timers(self.args.renderer.settings()),
         )?;
+        host.set_pacing(self.args.pacing())?;
         self.shown = Some((window, host));
         Ok(())
     }
@@ -117,6 +161,9 @@ impl Viewer<'_> {
         self.controls.fly(step);
         let (scene, view) = (&self.file.scene, &mut self.view);
         view.camera = self.controls.camera;
+        if let Some(path) = &mut self.path {
+            path.push(step, &view.camera);
+        }
 
         let update_is_due = now - self.last_update.0 >= UPDATE_PERIOD;
         if let Some(meter) = &mut self.meter
@@ -144,10 +191,8 @@ impl Viewer<'_> {
             let frame_ms = since.elapsed().as_secs_f64() * 1e3 / (self.frames - frames) as f64;
             let (path, [width, height]) = (&self.args.scene.scene, view.size);
             let name = path.file_name().unwrap_or_default().display();
-            window.set_title(&format!(
-                "{name} - {width}x{height} - {frame_ms:.1} ms, GPU {:.1} ms - Lucerna",
-                gpu_ms(report)
-            ));
+            let gpu = if report.passes.is_empty() { String::new() } else { format!(", GPU {:.1} ms", gpu_ms(report)) };
+            window.set_title(&format!("{name} - {width}x{height} - {frame_ms:.1} ms{gpu} - Lucerna"));
         }
         if self.args.frames.is_some_and(|frames| self.frames >= frames) {
             events.exit();

@@ -20,3 +20,8 @@ jobs:
         with:
           init-shell: none
       - run: bash .ci/run
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: regression
+          path: target/regression

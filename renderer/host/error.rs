@@ -43,6 +43,14 @@ pub enum HostError {
     #[cfg(feature = "window")]
     #[error("the window cannot be drawn to: {0}")]
     Window(#[from] winit::raw_window_handle::HandleError),
+    /// The window's surface lacks the present mode that was asked for.
+    #[error("this window has no present mode {wanted:?}; it has {offered:?}")]
+    NoSuchPresentMode {
+        /// What was asked for.
+        wanted: vk::PresentModeKHR,
+        /// The modes that there are.
+        offered: Vec<vk::PresentModeKHR>,
+    },
     /// The renderer refused a frame.
     #[error(transparent)]
     Render(#[from] crate::Error),

@@ -78,7 +78,12 @@ impl Headless {
 
     /// Waits for every frame in flight, and retires it.
     pub fn wait(&mut self) -> Result<(), HostError> {
-        self.runner.wait_until(0)
+        self.wait_until_in_flight(0)
+    }
+
+    /// Waits for the oldest frames, and retires them, until at most `frames` are in flight.
+    pub fn wait_until_in_flight(&mut self, frames: usize) -> Result<(), HostError> {
+        self.runner.wait_until(frames)
     }
 
     /// Records a frame and throws it away, as a host does when it cannot present.

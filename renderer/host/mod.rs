@@ -16,6 +16,7 @@ mod windowed;
 pub use error::HostError;
 pub use headless::{Headless, Image};
 pub use instance::{DeviceInfo, Messages};
+pub use runner::MAX_FRAMES_IN_FLIGHT;
 pub use vulkan::{Vulkan, VulkanOptions};
 #[cfg(feature = "window")]
-pub use windowed::Windowed;
+pub use windowed::{Pacing, Windowed};

@@ -10,8 +10,8 @@ use super::{HostError, Vulkan};
 use crate::scene::Scene;
 use crate::{Frame, FrameId, Renderer, RendererSettings};
 
-/// The most frames that are ever in flight.
-const SLOTS: usize = 3;
+/// The most frames that a host ever has in flight.
+pub const MAX_FRAMES_IN_FLIGHT: usize = 3;
 
 struct Slot {
     pool: Owned<vk::CommandPool>,
@@ -60,7 +60,7 @@ pub(super) struct Runner {
 
 impl Runner {
     pub fn new(vulkan: Arc<Vulkan>, settings: RendererSettings) -> Result<Self, HostError> {
-        let slots = (0..SLOTS).map(|_| Slot::new(&vulkan)).collect::<Result<_, _>>()?;
+        let slots = (0..MAX_FRAMES_IN_FLIGHT).map(|_| Slot::new(&vulkan)).collect::<Result<_, _>>()?;
         // SAFETY: the device meets the requirements, and outlives the renderer.
         let renderer = unsafe { Renderer::new(&vulkan.host_device(), settings) }?;
         Ok(Self { renderer, slots, in_flight: VecDeque::new(), next: 0, vulkan })
@@ -74,7 +74,7 @@ impl Runner {
         draw: impl FnOnce(Frame<'_>) -> Result<Option<FrameId>, HostError>,
     ) -> Result<Option<Recorded>, HostError> {
         puffin::profile_function!();
-        self.wait_until(SLOTS - 1)?;
+        self.wait_until(MAX_FRAMES_IN_FLIGHT - 1)?;
         loop {
             let (device, slot) = (&self.vulkan.device, &self.slots[self.next]);
             let commands = slot.commands;
@@ -110,7 +110,7 @@ impl Runner {
             device.queue_submit2(*self.vulkan.queue(), &[info], fence)?;
         }
         self.in_flight.push_back((recorded.frame, self.next));
-        self.next = (self.next + 1) % SLOTS;
+        self.next = (self.next + 1) % MAX_FRAMES_IN_FLIGHT;
         Ok(())
     }
 

@@ -47,6 +47,13 @@ impl Surface {
         let plain = offered.into_iter().filter(|offer| offer.color_space == vk::ColorSpaceKHR::SRGB_NONLINEAR);
         Ok(plain.min_by_key(rank).ok_or(vk::Result::ERROR_FORMAT_NOT_SUPPORTED)?)
     }
+
+    pub fn require_present_mode(&self, vulkan: &Vulkan, wanted: vk::PresentModeKHR) -> Result<(), HostError> {
+        // SAFETY: the device presents to this surface.
+        let offered =
+            unsafe { self.calls.get_physical_device_surface_present_modes(vulkan.physical_device, self.handle) }?;
+        if offered.contains(&wanted) { Ok(()) } else { Err(HostError::NoSuchPresentMode { wanted, offered }) }
+    }
 }
 
 impl Drop for Surface {
@@ -80,6 +87,7 @@ impl Swapchain {
         vulkan: &Arc<Vulkan>,
         surface: &Surface,
         format: vk::SurfaceFormatKHR,
+        present_mode: vk::PresentModeKHR,
         size: [u32; 2],
     ) -> Result<Option<Self>, HostError> {
         puffin::profile_function!();
@@ -106,7 +114,7 @@ impl Swapchain {
             .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
             .pre_transform(offer.current_transform)
             .composite_alpha(alpha)
-            .present_mode(vk::PresentModeKHR::FIFO)
+            .present_mode(present_mode)
             .clipped(true);
         let calls = khr::swapchain::Device::new(&vulkan.instance.raw, &vulkan.device);
         // SAFETY: the surface offers all that `info` asks for, and has no other swapchain.

@@ -8,13 +8,26 @@ use winit::window::Window;
 use super::owned::Owned;
 use super::runner::Semaphores;
 use super::swapchain::{Surface, Swapchain};
-use super::{Headless, HostError, VulkanOptions};
+use super::{Headless, HostError, MAX_FRAMES_IN_FLIGHT, VulkanOptions};
 use crate::scene::Scene;
 use crate::{RendererSettings, View};
 
-const FRAMES_IN_FLIGHT: usize = 2;
+/// How frames reach the display.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pacing {
+    /// Default: `FIFO`, which keeps in step with the display, and which every window has.
+    pub present_mode: vk::PresentModeKHR,
+    /// Taken as 1 at least, and [`MAX_FRAMES_IN_FLIGHT`] at most. More keeps the device busier, and adds lag. Default: 2.
+    pub frames_in_flight: usize,
+}
 
-/// Renders into a window's swapchain, in step with the display, with two frames in flight.
+impl Default for Pacing {
+    fn default() -> Self {
+        Self { present_mode: vk::PresentModeKHR::FIFO, frames_in_flight: 2 }
+    }
+}
+
+/// Renders into a window's swapchain.
 ///
 /// The caller runs the event loop, and drops this before the loop ends.
 pub struct Windowed {
@@ -22,9 +35,10 @@ pub struct Windowed {
     swapchain: Option<Swapchain>,
     headless: Headless,
     /// Used in turn, so each one's frame has retired when it comes round.
-    acquired: [Owned<vk::Semaphore>; FRAMES_IN_FLIGHT],
+    acquired: Vec<Owned<vk::Semaphore>>,
     surface: Surface,
     format: vk::SurfaceFormatKHR,
+    pacing: Pacing,
     size: [u32; 2],
 }
 
@@ -34,10 +48,19 @@ impl Windowed {
         let size = window.inner_size().into();
         let (surface, vulkan) = Surface::open(window, options)?;
         let format = surface.format(&vulkan)?;
-        let acquired = [vulkan.semaphore("image acquired")?, vulkan.semaphore("image acquired")?];
+        let acquired =
+            (0..MAX_FRAMES_IN_FLIGHT).map(|_| vulkan.semaphore("image acquired")).collect::<Result<_, _>>()?;
         let mut headless = Headless::new(vulkan, settings)?;
         headless.renderer_mut().prepare_output(format.format)?;
-        Ok(Self { swapchain: None, headless, acquired, surface, format, size })
+        Ok(Self { swapchain: None, headless, acquired, surface, format, pacing: Pacing::default(), size })
+    }
+
+    /// Takes effect with the next frame. Fails, and changes nothing, if the window lacks the present mode.
+    pub fn set_pacing(&mut self, pacing: Pacing) -> Result<(), HostError> {
+        self.surface.require_present_mode(self.headless.vulkan(), pacing.present_mode)?;
+        self.swapchain.take_if(|_| pacing.present_mode != self.pacing.present_mode);
+        self.pacing = pacing;
+        Ok(())
     }
 
     /// The same renderer and device, for reports, settings, and pictures that are not shown.
@@ -56,10 +79,11 @@ impl Windowed {
     pub fn present(&mut self, scene: &Scene, view: &mut View) -> Result<bool, HostError> {
         puffin::profile_function!();
         let runner = &mut self.headless.runner;
-        runner.wait_until(FRAMES_IN_FLIGHT - 1)?;
+        runner.wait_until(self.pacing.frames_in_flight.clamp(1, MAX_FRAMES_IN_FLIGHT) - 1)?;
         self.swapchain.take_if(|swapchain| swapchain.is_stale);
         if self.swapchain.is_none() && !self.size.contains(&0) {
-            self.swapchain = Swapchain::new(&runner.vulkan, &self.surface, self.format, self.size)?;
+            self.swapchain =
+                Swapchain::new(&runner.vulkan, &self.surface, self.format, self.pacing.present_mode, self.size)?;
         }
         let Some(swapchain) = &mut self.swapchain else { return Ok(false) };
         let Some(index) = swapchain.acquire(*self.acquired[0])? else { return Ok(false) };

@@ -23,6 +23,12 @@ pub const NAMES: &[(&str, &str)] = &[
     ("terrain", "an island with a baked lightmap, live shadows and its minimap"),
 ];
 
+/// Each scene's name and what it shows, a line each.
+pub fn list(indent: &str) -> String {
+    let width = NAMES.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    NAMES.iter().map(|(name, description)| format!("{indent}{name:width$}  {description}\n")).collect()
+}
+
 /// Makes the scene of that name, if there is one. `lights` is the number of small lights in `gallery`.
 pub fn build(name: &str, lights: Option<usize>) -> Option<Result<SceneFile>> {
     Some(match name {

@@ -34,7 +34,12 @@ fn bad_usage_exits_2() {
         "render --out a.png --lights 99999999999",
         "bench --frames 0",
         "bench --warmup -1",
+        "bench --frames-in-flight 4",
+        "bench --walk --path a.json",
         "view --frames 0",
+        "view --present-mode fast",
+        "check",
+        "completions cmd",
         "probe",
     ] {
         let output = folder.command(line).output().unwrap();
@@ -124,4 +129,25 @@ fn help_has_examples_and_the_version_is_the_package_s() {
     assert_eq!(folder.run("--version"), format!("lucerna {}\n", env!("CARGO_PKG_VERSION")));
     let help = folder.run("--help");
     assert!(help.contains("Examples:") && help.contains("gallery"));
+}
+
+#[test]
+fn every_sample_that_is_listed_opens() {
+    let folder = Folder::new();
+    let list = folder.run("samples");
+    assert!(list.starts_with("gallery "));
+    for line in list.lines() {
+        folder.run(&format!("probe {} --at 0,1,0", line.split(' ').next().unwrap()));
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn bash_completes_an_option() {
+    let folder = Folder::new();
+    folder.write("lucerna.bash", folder.run("completions bash"));
+    let script = "source lucerna.bash; COMP_WORDS=(lucerna check --sh) COMP_CWORD=2; _lucerna lucerna --sh check; \
+                  echo $COMPREPLY";
+    let output = Command::new("bash").args(["-c", script]).current_dir(folder.path("")).output().unwrap();
+    assert_eq!(succeeded(output), "--shard\n");
 }

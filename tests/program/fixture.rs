@@ -1,7 +1,8 @@
 //! A folder to run the program in, and small scenes whose pictures have a formula.
 
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output};
+use std::time::{Duration, Instant};
 
 use lucerna::glam::Vec3;
 use lucerna::host::Image;
@@ -23,6 +24,11 @@ impl Folder {
     /// orthographic and 4 high, and camera 1 a pinhole.
     pub fn with_scene(nodes: &[Value]) -> Self {
         let folder = Self::new();
+        folder.write_scene("scene.gltf", nodes);
+        folder
+    }
+
+    pub fn write_scene(&self, name: &str, nodes: &[Value]) {
         let corners = [[-1.0f32, -1.0], [-1.0, 1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, 1.0], [1.0, -1.0]];
         let bytes: Vec<u8> = corners.iter().flat_map(|&[x, z]| [x, 0.0, z]).flat_map(f32::to_le_bytes).collect();
         let gltf = json!({
@@ -44,9 +50,8 @@ impl Folder {
             "bufferViews": [{"buffer": 0, "byteLength": bytes.len()}],
             "buffers": [{"uri": "floor.bin", "byteLength": bytes.len()}],
         });
-        folder.write("floor.bin", bytes);
-        folder.write("scene.gltf", gltf.to_string());
-        folder
+        self.write("floor.bin", bytes);
+        self.write(name, gltf.to_string());
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -75,6 +80,15 @@ impl Folder {
     #[track_caller]
     pub fn run(&self, line: &str) -> String {
         succeeded(self.command(line).output().unwrap())
+    }
+
+    /// Runs a command that must exit with `status`, and gives all that it said.
+    #[track_caller]
+    pub fn exits(&self, status: i32, line: &str) -> String {
+        let output = self.command(line).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{line}: {text}");
+        text
     }
 
     /// Runs a command that writes `out.exr`, and reads that.
@@ -106,6 +120,38 @@ pub fn succeeded(output: Output) -> String {
     let remarks = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && remarks.is_empty(), "{}: {remarks}", output.status);
     String::from_utf8(output.stdout).unwrap()
+}
+
+/// A process that is asked to end when the test does, however that goes.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Ok(None) = self.0.try_wait() {
+            // Unlike `Child::kill`, this lets the X server remove its socket.
+            if Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().is_err() {
+                _ = self.0.kill();
+            }
+            _ = self.0.wait();
+        }
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(120), "it never came true that {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+/// The status and the reasons that `lucerna check` printed for a case.
+#[track_caller]
+pub fn verdict<'a>(text: &'a str, case: &str) -> (&'a str, Vec<String>) {
+    let mut lines = text.lines().skip_while(|line| line.split_whitespace().nth(1) != Some(case));
+    let status = lines.next().unwrap().split(' ').next().unwrap();
+    (status, lines.map_while(|line| line.trim().strip_prefix("| ")).map(String::from).collect())
 }
 
 pub fn floor() -> Value {

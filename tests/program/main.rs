@@ -2,7 +2,10 @@
 #![cfg(feature = "program")]
 
 mod bench;
+mod check;
+mod compare;
 mod errors;
+mod faults;
 mod fixture;
 mod host;
 mod render;

@@ -1,32 +1,20 @@
 //! `lucerna view` and the window host, on an X server of the test's own.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use image::RgbImage;
 use lucerna::View;
+use lucerna::ash::vk::PresentModeKHR;
 use lucerna::glam::Vec3;
-use lucerna::host::{VulkanOptions, Windowed};
+use lucerna::host::{HostError, Pacing, VulkanOptions, Windowed};
 use lucerna::scene::{Camera, Projection, Scene, Transform};
 use serde_json::json;
 use winit::platform::x11::EventLoopBuilderExtX11;
 
 use crate::fixture::*;
-
-/// A process that is asked to end when the test does, however that goes.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        if let Ok(None) = self.0.try_wait() {
-            // Unlike `Child::kill`, this lets the X server remove its socket.
-            _ = Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status();
-            _ = self.0.wait();
-        }
-    }
-}
 
 struct Display<'a> {
     name: String,
@@ -60,15 +48,6 @@ impl<'a> Display<'a> {
     }
 }
 
-#[track_caller]
-fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(120), "it never came true that {what}");
-        std::thread::sleep(Duration::from_millis(100));
-    }
-}
-
 /// The share of pixels that clearly differ.
 fn difference(a: &RgbImage, b: &RgbImage) -> f64 {
     let differs = |(a, b): &(&image::Rgb<u8>, &image::Rgb<u8>)| (0..3).any(|i| a[i].abs_diff(b[i]) > 6);
@@ -84,7 +63,7 @@ fn the_window_shows_the_picture_through_resizes_hiding_and_every_control() {
     let floor = json!({"mesh": 0, "rotation": [0, 0.382_683_4, 0, 0.923_879_5]});
     let folder = Folder::with_scene(&[floor, eye, lamp]);
     let display = Display::start(&folder);
-    let mut view = folder.command("view scene.gltf --size 160x120 --exposure 1");
+    let mut view = folder.command("view scene.gltf --size 160x120 --exposure 1 --record-path path.json");
     let mut viewer = Running(view.env("DISPLAY", &display.name).spawn().unwrap());
     let mut window = String::new();
     wait_until("the title has a frame time", || {
@@ -122,9 +101,19 @@ fn the_window_shows_the_picture_through_resizes_hiding_and_every_control() {
         display.xdotool(&undo);
         wait_until(&format!("`{action}` is undone"), || display.screenshot([128, 96]) == at_rest);
     }
+    display.xdotool(&drag(1));
+    wait_until("the camera has moved", || difference(&display.screenshot([128, 96]), &at_rest) > 0.1);
+    std::thread::sleep(Duration::from_millis(500));
+    let last_seen = display.screenshot([128, 96]);
     display.xdotool("key Escape");
     wait_until("the viewer ends", || viewer.0.try_wait().unwrap().is_some());
     assert!(viewer.0.wait().unwrap().success());
+
+    // The recorded path ends where the camera did.
+    let case = "name = 'end'\nscene = 'scene.gltf'\npath = 'path.json'\nframe = 1000000\nsize = '128x96'\nexposure = 1";
+    folder.write("suite.toml", format!("format = 1\n[[case]]\n{case}"));
+    folder.run("check suite.toml --update");
+    assert!(difference(&image::open(folder.path("baselines/end.png")).unwrap().into_rgb8(), &last_seen) < 0.04);
 }
 
 #[test]
@@ -132,7 +121,11 @@ fn the_window_meters_its_exposure_and_ends_after_its_frames() {
     let folder = Folder::with_scene(&[floor(), camera_above(), sun(100_000.0)]);
     let display = Display::start(&folder);
     succeeded(
-        folder.command("view scene.gltf --size 64x64 --frames 5").env("DISPLAY", &display.name).output().unwrap(),
+        folder
+            .command("view scene.gltf --size 64x64 --frames 5 --present-mode immediate --frames-in-flight 3")
+            .env("DISPLAY", &display.name)
+            .output()
+            .unwrap(),
     );
     let _viewer =
         Running(folder.command("view scene.gltf --size 64x64").env("DISPLAY", &display.name).spawn().unwrap());
@@ -163,6 +156,20 @@ fn the_host_survives_0x0_and_a_refused_frame_with_frames_in_flight() {
         host.resize(size);
         let shown = (0..6).filter(|_| host.present(&scene, &mut view).unwrap()).count();
         assert_eq!(shown > 0, size == [48, 32]);
+    }
+    let absent = Pacing { present_mode: PresentModeKHR::SHARED_DEMAND_REFRESH, frames_in_flight: 1 };
+    assert!(matches!(host.set_pacing(absent), Err(HostError::NoSuchPresentMode { .. })));
+    for (present_mode, frames_in_flight) in [(PresentModeKHR::IMMEDIATE, 1), (PresentModeKHR::FIFO, 3)] {
+        host.set_pacing(Pacing { present_mode, frames_in_flight }).unwrap();
+        // A report is that of the newest retired frame, so a frame's mark shows once its slot comes round.
+        host.headless().renderer_mut().settings.time_passes = true;
+        let mut present = || {
+            wait_until("a frame is shown", || host.present(&scene, &mut view).unwrap());
+            host.headless().renderer().report().passes.is_empty()
+        };
+        assert_eq!((0..9).take_while(|_| present()).count(), frames_in_flight);
+        host.headless().renderer_mut().settings.time_passes = false;
+        host.headless().render(&scene, &mut view).unwrap();
     }
     view.camera.projection = Projection::degrees(-1.0);
     wait_until("the bad camera is refused", || host.present(&scene, &mut view).is_err());
