@@ -29,6 +29,9 @@ pub struct SceneArgs {
     /// Another folder that the file may take buffers and images from; may be repeated
     #[arg(long = "root", value_name = "DIR")]
     roots: Vec<PathBuf>,
+    /// The one animation of the file to play [default: each that drives nothing that an earlier one plays]
+    #[arg(long, value_name = "NAME|INDEX")]
+    animation: Option<String>,
 }
 
 impl SceneArgs {
@@ -51,6 +54,7 @@ impl SceneArgs {
         puffin::profile_function!();
         let (path, lights) = (&self.scene, self.lights.map(|lights| lights as usize));
         if let Some(built) = path.to_str().and_then(|name| scenes::build(name, lights)) {
+            ensure!(self.animation.is_none(), "--animation is for files; built-in scenes have none to choose from");
             return built;
         }
         if path.extension().is_none() && !path.exists() {
@@ -68,6 +72,7 @@ impl SceneArgs {
             roots: self.roots.clone(),
             progress: Some(Box::new(progress)),
             lightmap,
+            animation: self.animation.clone(),
             ..Default::default()
         };
         Ok(import::load(path, &options)?)
@@ -79,7 +84,7 @@ impl SceneArgs {
 pub struct PosedSceneArgs {
     #[command(flatten)]
     scene: SceneArgs,
-    /// The moment at which orbiting nodes are posed, in 60ths of a second
+    /// The moment at which animations and orbits are posed, in 60ths of a second
     #[arg(long, value_name = "N", default_value_t = 0)]
     frame: i64,
 }

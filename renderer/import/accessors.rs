@@ -8,9 +8,11 @@ use super::error::{Item, Result, ensure, quote, refuse, within};
 
 /// An accessor with no buffer view is all zeros, and no file size bounds its count.
 const MAX_COUNT_WITHOUT_VIEW: usize = 1 << 20;
+/// A scene takes no larger value.
+const LARGEST: f32 = 1e12;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Component {
+pub(super) enum Component {
     I8,
     U8,
     I16,
@@ -85,18 +87,18 @@ pub(super) struct Accessor<'a> {
 impl<'a> Accessor<'a> {
     /// `widths` are the numbers of components that the caller takes.
     pub fn open(buffers: &'a Buffers, index: Whole, widths: RangeInclusive<usize>) -> Result<Self> {
-        const TYPES: [&str; 4] = ["SCALAR", "VEC2", "VEC3", "VEC4"];
+        let type_of = |width: usize| ["SCALAR", "VEC2", "VEC3", "VEC4"].get(width - 1).copied().unwrap_or("MAT4");
         let accessor = index.of(&buffers.document.accessors, "accessor")?;
         let item = Item("accessor", index.get(), None);
         within(item, || {
-            let Some(width) = widths.clone().find(|width| TYPES[width - 1] == accessor.r#type) else {
-                refuse!("its type is {}, where {} is needed", quote(&accessor.r#type), TYPES[widths.start() - 1])
+            let Some(width) = widths.clone().find(|&width| type_of(width) == accessor.r#type) else {
+                refuse!("its type is {}, where {} is needed", quote(&accessor.r#type), type_of(*widths.start()))
             };
             let (component, count) = (Component::new(accessor.component_type)?, accessor.count.get());
             let size = width * component.size();
             let (bytes, stride) = match accessor.buffer_view {
                 Some(view) => elements(buffers, view, accessor.byte_offset, count, size)?,
-                None if count <= MAX_COUNT_WITHOUT_VIEW => (&[0; 16][..], 0),
+                None if count <= MAX_COUNT_WITHOUT_VIEW => (&[0; 64][..], 0),
                 None => {
                     refuse!("its count of {count} is past the limit of {MAX_COUNT_WITHOUT_VIEW} with no buffer view")
                 }
@@ -107,6 +109,12 @@ impl<'a> Accessor<'a> {
             };
             Ok(Self { item, count, component, normalized: accessor.normalized, width, bytes, stride, replaced })
         })
+    }
+
+    /// As many elements as `bytes` holds, with no gaps between them.
+    pub fn packed(item: Item<'static>, bytes: &'a [u8], component: Component, width: usize, normalized: bool) -> Self {
+        let stride = width * component.size();
+        Self { item, count: bytes.len() / stride, component, normalized, width, bytes, stride, replaced: Vec::new() }
     }
 
     #[inline]
@@ -127,6 +135,16 @@ impl<'a> Accessor<'a> {
             }
             Ok(indices)
         })
+    }
+
+    /// Every component of every element, which has up to four.
+    pub fn numbers(&self) -> Result<Vec<f32>> {
+        let vectors: Vec<[f32; 4]> = self.vectors(&Vec::from_iter(0..self.count as u32))?;
+        let numbers: Vec<f32> = vectors.iter().flat_map(|vector| &vector[..self.width]).copied().collect();
+        if let Some(number) = numbers.iter().find(|number| number.abs() > LARGEST) {
+            refuse!("{} holds {number:e}, which is past the limit of {LARGEST:e}", self.item);
+        }
+        Ok(numbers)
     }
 
     /// The chosen elements, which are less than `count`. A component that the accessor lacks, a colour's alpha, is 1.

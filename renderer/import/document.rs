@@ -3,15 +3,19 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use glam::{DAffine3, DMat4, Quat, Vec3, Vec4};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::error::{Fault, Item, Result, ensure, quote, refuse, shorten};
+use crate::scene::Transform;
 
-const SUPPORTED_EXTENSIONS: [&str; 11] = [
+const SUPPORTED_EXTENSIONS: [&str; 14] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
@@ -19,6 +23,7 @@ const SUPPORTED_EXTENSIONS: [&str; 11] = [
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 ];
 
@@ -102,8 +107,8 @@ objects! { optional
         accessors: Vec<Accessor>,
         buffer_views: Vec<BufferView>,
         buffers: Vec<Buffer<'a>>,
-        animations: Vec<Flag>,
-        skins: Vec<Flag>,
+        animations: Vec<Animation>,
+        skins: Vec<Skin>,
     }
     Header { asset: Option<Asset> }
     DocumentExtensions<'a> { #[serde(borrow, rename = "KHR_lights_punctual")] punctual: Lights<'a> }
@@ -119,6 +124,8 @@ objects! { optional
         scale: Option<[f32; 3]>,
         mesh: Option<Whole>,
         camera: Option<Whole>,
+        skin: Option<Whole>,
+        weights: Box<[f32]>,
         extensions: NodeExtensions,
         #[serde(borrow)] extras: Extras<'a>,
     }
@@ -130,16 +137,21 @@ objects! { optional
     Visibility { visible: Option<bool> }
     Instancing { attributes: InstanceAttributes }
     Camera { name: Option<String>, perspective: Option<Perspective>, orthographic: Option<Orthographic> }
-    Mesh<'a> { name: Option<Text<'a>>, primitives: Vec<Primitive>, #[serde(borrow)] extras: Extras<'a> }
+    Mesh<'a> {
+        name: Option<Text<'a>>,
+        primitives: Vec<Primitive>,
+        weights: Box<[f32]>,
+        #[serde(borrow)] extras: Extras<'a>,
+    }
     Primitive {
         attributes: Attributes,
         indices: Option<Whole>,
         material: Option<Whole>,
         mode: Option<Whole>,
-        targets: Vec<Flag>,
+        targets: Vec<MorphTarget>,
         extensions: PrimitiveExtensions,
     }
-    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Flag }
+    PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Box<Draco>> }
     Material<'a> {
         name: Option<Text<'a>>,
         pbr_metallic_roughness: MetallicRoughness,
@@ -176,7 +188,10 @@ objects! { optional
     TextureInfoExtensions { #[serde(rename = "KHR_texture_transform")] transform: TextureTransform }
     TextureTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<Whole> }
     Texture { source: Option<Whole>, sampler: Option<Whole>, extensions: TextureExtensions }
-    TextureExtensions { #[serde(rename = "EXT_texture_webp")] webp: TextureSource }
+    TextureExtensions {
+        #[serde(rename = "EXT_texture_webp")] webp: TextureSource,
+        #[serde(rename = "KHR_texture_basisu")] basisu: TextureSource,
+    }
     TextureSource { source: Option<Whole> }
     Sampler { mag_filter: Option<Whole>, min_filter: Option<Whole>, wrap_s: Option<Whole>, wrap_t: Option<Whole> }
     Image<'a> { #[serde(borrow)] name: Option<Text<'a>>, uri: Option<Text<'a>>, buffer_view: Option<Whole> }
@@ -184,6 +199,10 @@ objects! { optional
         #[serde(rename = "EXT_meshopt_compression")] ext_meshopt: Option<Compressed>,
         #[serde(rename = "KHR_meshopt_compression")] khr_meshopt: Option<Compressed>,
     }
+    Skin { joints: Vec<Whole>, inverse_bind_matrices: Option<Whole> }
+    Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<AnimationSampler> }
+    ChannelTarget { node: Option<Whole>, path: String, extensions: ChannelExtensions }
+    ChannelExtensions { #[serde(rename = "KHR_animation_pointer")] pointer: Option<Pointer> }
 }
 
 objects! { required
@@ -235,6 +254,9 @@ objects! { required
         filter: Option<String>,
     }
     Buffer<'a> { #[serde(borrow)] uri: Option<Text<'a>>, byte_length: Whole }
+    Channel { sampler: Whole, target: ChannelTarget }
+    Pointer { pointer: String }
+    AnimationSampler { input: Whole, output: Whole, #[serde(default)] interpolation: Interpolation }
 }
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, Eq, Hash)]
@@ -246,6 +268,34 @@ pub(super) struct Attributes {
     pub texcoord_0: Option<Whole>,
     pub texcoord_1: Option<Whole>,
     pub color_0: Option<Whole>,
+    pub joints_0: Option<Whole>,
+    pub joints_1: Option<Whole>,
+    pub weights_0: Option<Whole>,
+    pub weights_1: Option<Whole>,
+}
+
+#[derive(Deserialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) struct MorphTarget {
+    pub position: Option<Whole>,
+    pub normal: Option<Whole>,
+    pub tangent: Option<Whole>,
+}
+
+#[derive(Deserialize, PartialEq, Eq, Hash)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Draco {
+    pub buffer_view: Whole,
+    pub attributes: Attributes,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, PartialEq)]
+#[serde(rename_all = "UPPERCASE")]
+pub(super) enum Interpolation {
+    #[default]
+    Linear,
+    Step,
+    CubicSpline,
 }
 
 #[derive(Default, Deserialize)]
@@ -299,18 +349,33 @@ impl<'a> Document<'a> {
     /// What the document as a whole asks for and does not get.
     pub fn warnings(&self) -> BTreeSet<String> {
         let ignored = self.extensions_used.iter().filter(|name| !is_supported(name));
-        let mut warnings: BTreeSet<_> =
-            ignored.map(|name| format!("the extension {} is not supported, and is ignored", quote(name))).collect();
-        let morphs = self.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|part| !part.targets.is_empty());
-        if morphs || !self.animations.is_empty() || !self.skins.is_empty() {
-            warnings.insert("animations, skins and morph targets are not supported; the rest pose is shown".into());
-        }
-        warnings
+        ignored.map(|name| format!("the extension {} is not supported, and is ignored", quote(name))).collect()
     }
 
     pub fn node_item(&self, index: usize) -> Item<'_> {
         Item("node", index, self.nodes[index].name.as_deref())
     }
+}
+
+impl Node<'_> {
+    pub fn transform(&self) -> Transform {
+        let (rotation, scale) = self.rotation_and_scale();
+        match &self.matrix {
+            Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)).into(),
+            None => Transform::from_trs(self.translation.into(), rotation, scale),
+        }
+    }
+
+    /// Those of a node that has no matrix.
+    pub fn rotation_and_scale(&self) -> (Quat, Vec3) {
+        let rotation = self.rotation.map_or(Quat::IDENTITY, |rotation| unit_rotation(rotation.into()));
+        (rotation, self.scale.map_or(Vec3::ONE, Vec3::from))
+    }
+}
+
+/// Files round their quaternions, and one that is not of unit length would scale the node.
+pub(super) fn unit_rotation(rotation: Vec4) -> Quat {
+    Quat::from_vec4(if rotation == Vec4::ZERO { Vec4::W } else { rotation / rotation.length() })
 }
 
 fn is_supported(extension: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Why a file was refused: the file, the item in it, and the cause.
 
 use std::fmt::{self, Display};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 /// Text from a file is cut to this many characters in a message.
@@ -67,6 +68,11 @@ impl<E: std::error::Error> From<E> for Fault {
 /// Runs `work`, and blames `item` for its fault.
 pub(super) fn within<T>(item: impl Display, work: impl FnOnce() -> Result<T>) -> Result<T> {
     work().map_err(|fault| fault.at(item))
+}
+
+/// Runs another project's decoder, and turns its panic on damaged data into a fault.
+pub(super) fn catching<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(Fault::new("its data is damaged")))
 }
 
 /// An entry of one of the file's lists: its kind, index and name.

@@ -1,16 +1,18 @@
 //! Turns a glTF primitive into a mesh.
 
-use std::ops::RangeInclusive;
-
 use super::accessors::Accessor;
 use super::buffers::Buffers;
-use super::document::{Attributes, Primitive, Whole};
+use super::document::{Attributes, Draco, MorphTarget, Primitive, Whole};
+use super::draco::Decoded;
 use super::error::{Result, ensure, refuse, within};
+use super::shapes::Shape;
+use super::vertices::Vertices;
 use crate::scene::{Mesh, MeshData};
 
-/// What a prepared vertex and a triangle's corner take, for the memory limit.
+/// What a prepared vertex, a triangle's corner, and a vertex of a morph target take, for the memory limit.
 const VERTEX_BYTES: u64 = 52;
 const CORNER_BYTES: u64 = 4;
+const OFFSET_BYTES: u64 = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Topology {
@@ -21,18 +23,19 @@ enum Topology {
 
 /// All that decides a mesh, so that primitives that differ only in their material share one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Geometry {
+pub(super) struct Geometry<'a> {
     position: Whole,
-    attributes: Attributes,
+    attributes: &'a Attributes,
+    draco: Option<&'a Draco>,
     indices: Option<Whole>,
     topology: Topology,
     /// The UV set of the material's normal map, which missing tangents follow.
     pub tangent_uv_set: u8,
 }
 
-impl Geometry {
+impl<'a> Geometry<'a> {
     /// `None` for points, lines, and a primitive with no positions.
-    pub fn of(primitive: &Primitive) -> Result<Option<Self>> {
+    pub fn of(primitive: &'a Primitive) -> Result<Option<Self>> {
         let topology = match primitive.mode.map_or(4, |mode| mode.0) {
             0..=3 => return Ok(None),
             4 => Topology::List,
@@ -40,50 +43,90 @@ impl Geometry {
             6 => Topology::Fan,
             mode => refuse!("{mode} is not a primitive mode"),
         };
-        let Primitive { attributes, indices, .. } = *primitive;
-        Ok(attributes.position.map(|position| Self { position, attributes, indices, topology, tangent_uv_set: 0 }))
+        let Primitive { ref attributes, indices, .. } = *primitive;
+        let draco = primitive.extensions.draco.as_deref();
+        Ok(attributes.position.map(|position| Self {
+            position,
+            attributes,
+            draco,
+            indices,
+            topology,
+            tangent_uv_set: 0,
+        }))
     }
 
-    /// Whether the positions can be read without an extension.
-    pub fn has_plain_positions(&self, buffers: &Buffers) -> bool {
-        self.position.of(&buffers.document.accessors, "accessor").is_ok_and(|accessor| accessor.buffer_view.is_some())
-    }
-
-    /// Counts the mesh against the memory limit.
-    pub fn reserve(&self, buffers: &Buffers) -> Result<()> {
-        let (positions, indices) = self.open(buffers)?;
-        let count = indices.map_or(positions.count, |indices| indices.count) as u64;
-        let corners = if self.topology == Topology::List { count } else { 3 * count };
-        let vertices = if self.attributes.normal.is_some() { count.min(positions.count as u64) } else { corners };
-        buffers.files.reserve(vertices * VERTEX_BYTES + corners * CORNER_BYTES)
+    /// Counts the mesh against the memory limit, with that many morph targets.
+    pub fn reserve(&self, buffers: &Buffers, targets: usize) -> Result<()> {
+        let (vertices, corners) = self.size(buffers)?;
+        let vertex_bytes = VERTEX_BYTES + targets as u64 * OFFSET_BYTES;
+        buffers.files.reserve(vertices.saturating_mul(vertex_bytes).saturating_add(corners * CORNER_BYTES))
     }
 
     pub fn build(&self, buffers: &Buffers) -> Result<Mesh> {
         puffin::profile_function!();
-        let (positions, indices) = self.open(buffers)?;
-        let count = positions.count;
-        let indices =
-            within("indices", || indices.map_or_else(|| Ok((0..count as u32).collect()), |i| i.indices(count)))?;
-        let mut indices = self.topology.triangles(indices)?;
-        let used = used_vertices(&mut indices, count);
-        let vertices = Vertices { buffers, count, used: &used };
-        let Attributes { normal, tangent, texcoord_0, texcoord_1, color_0, .. } = self.attributes;
-        let mut data = MeshData {
-            positions: within("POSITION", || positions.vectors(&used))?,
-            normals: vertices.read("NORMAL", normal, 3..=3)?,
-            // glTF has tangents ignored where normals are missing.
-            tangents: vertices.read("TANGENT", normal.and(tangent), 4..=4)?,
-            uvs: [vertices.read("TEXCOORD_0", texcoord_0, 2..=2)?, vertices.read("TEXCOORD_1", texcoord_1, 2..=2)?],
-            colors: vertices.read("COLOR_0", color_0, 3..=4)?,
-            indices,
-        };
-        if data.tangents.is_empty() && self.tangent_uv_set != 0 {
-            data.generate_tangents(self.tangent_uv_set)?;
-        }
-        Ok(Mesh::new(data)?)
+        let (vertices, indices) = self.triangles(buffers)?;
+        Ok(self.mesh(&vertices, indices)?.0)
     }
 
-    fn open<'a>(&self, buffers: &'a Buffers) -> Result<(Accessor<'a>, Option<Accessor<'a>>)> {
+    pub fn build_shape(&self, buffers: &Buffers, targets: &[MorphTarget], is_skinned: bool) -> Result<Shape> {
+        puffin::profile_function!();
+        let (mut vertices, mut indices) = self.triangles(buffers)?;
+        let picked = |from: &[u32], picks: Vec<u32>| picks.into_iter().map(|pick| from[pick as usize]).collect();
+        if self.attributes.normal.is_none() {
+            // Triangles that lie in one plane at rest need not stay so.
+            vertices.chosen = picked(&vertices.chosen, std::mem::take(&mut indices));
+        }
+        let (mesh, origins) = self.mesh(&vertices, indices)?;
+        vertices.chosen = picked(&vertices.chosen, origins);
+        Shape::new(mesh, &vertices, targets, is_skinned)
+    }
+
+    /// With the chosen vertex that each of its own came from.
+    fn mesh(&self, vertices: &Vertices, indices: Vec<u32>) -> Result<(Mesh, Vec<u32>)> {
+        let data = MeshData {
+            positions: vertices.read("POSITION", |of| of.position, 3..=3)?,
+            normals: vertices.read("NORMAL", |of| of.normal, 3..=3)?,
+            // glTF has tangents ignored where normals are missing.
+            tangents: vertices.read("TANGENT", |of| self.attributes.normal.and(of.tangent), 4..=4)?,
+            uvs: [
+                vertices.read("TEXCOORD_0", |of| of.texcoord_0, 2..=2)?,
+                vertices.read("TEXCOORD_1", |of| of.texcoord_1, 2..=2)?,
+            ],
+            colors: vertices.read("COLOR_0", |of| of.color_0, 3..=4)?,
+            indices,
+        };
+        Ok(Mesh::traced(data, self.tangent_uv_set.into())?)
+    }
+
+    /// The vertices that are used, and three indices into them for each triangle.
+    fn triangles<'b, 'file>(&'b self, buffers: &'b Buffers<'file>) -> Result<(Vertices<'b, 'file>, Vec<u32>)> {
+        let draco = self.draco.map(|draco| Decoded::new(buffers, draco, self.size(buffers)?.1)).transpose()?;
+        let (count, mut indices) = match &draco {
+            Some(draco) => (draco.count(), draco.indices()),
+            None => {
+                let (Accessor { count, .. }, indices) = self.open(buffers)?;
+                let indices = within("indices", || indices.map(|indices| indices.indices(count)).transpose())?;
+                (count, self.topology.triangles(indices.unwrap_or_else(|| (0..count as u32).collect()))?)
+            }
+        };
+        let chosen = used_vertices(&mut indices, count);
+        Ok((Vertices { buffers, attributes: self.attributes, draco, count, chosen }, indices))
+    }
+
+    /// About how many vertices the mesh has, and at most how many corners.
+    fn size(&self, buffers: &Buffers) -> Result<(u64, u64)> {
+        let (positions, indices) = if self.draco.is_some() {
+            let count = |index: Whole| index.of(&buffers.document.accessors, "accessor").map(|it| it.count.get());
+            (count(self.position)?, self.indices.map(count).transpose()?)
+        } else {
+            self.open(buffers).map(|(positions, indices)| (positions.count, indices.map(|indices| indices.count)))?
+        };
+        let count = indices.unwrap_or(positions) as u64;
+        let corners = if self.topology == Topology::List { count } else { 3 * count };
+        Ok((if self.attributes.normal.is_some() { count.min(positions as u64) } else { corners }, corners))
+    }
+
+    fn open<'b>(&self, buffers: &'b Buffers) -> Result<(Accessor<'b>, Option<Accessor<'b>>)> {
         let positions = within("POSITION", || Accessor::open(buffers, self.position, 3..=3))?;
         let indices =
             within("indices", || self.indices.map(|index| Accessor::open(buffers, index, 1..=1)).transpose())?;
@@ -123,27 +166,4 @@ fn used_vertices(indices: &mut [u32], count: usize) -> Vec<u32> {
         *index = used.partition_point(|vertex| vertex < index) as u32;
     }
     used
-}
-
-struct Vertices<'a, 'file> {
-    buffers: &'a Buffers<'file>,
-    count: usize,
-    used: &'a [u32],
-}
-
-impl Vertices<'_, '_> {
-    fn read<T: From<[f32; N]>, const N: usize>(
-        &self,
-        name: &str,
-        accessor: Option<Whole>,
-        widths: RangeInclusive<usize>,
-    ) -> Result<Vec<T>> {
-        let Some(accessor) = accessor else { return Ok(Vec::new()) };
-        within(name, || {
-            let accessor = Accessor::open(self.buffers, accessor, widths)?;
-            let Accessor { item, count, .. } = accessor;
-            ensure!(count >= self.count, "{item} has {count} elements for {} vertices", self.count);
-            accessor.vectors(self.used)
-        })
-    }
 }

@@ -1,14 +1,20 @@
 //! Reads glTF 2.0 scene files, with the keys of `extras.lucerna`. `docs/scene-files.md` lists what is supported.
 
 mod accessors;
+mod animation;
 mod assets;
 mod buffers;
+mod channels;
 mod compression;
+mod curves;
+mod deformers;
 mod document;
+mod draco;
 mod error;
 mod files;
 mod hierarchy;
 mod keys;
+mod ktx;
 mod lightmap;
 mod materials;
 mod meshes;
@@ -17,11 +23,14 @@ mod node_keys;
 mod nodes;
 mod orbits;
 mod secondary;
+mod shapes;
 mod specular_glossiness;
 mod textures;
+mod vertices;
 
 use std::path::{Path, PathBuf};
 
+pub use animation::Animation;
 pub use error::ImportError;
 #[cfg(feature = "host")]
 pub(crate) use lightmap::LightmapHeader;
@@ -44,15 +53,17 @@ pub struct ImportOptions {
     pub progress: Option<Progress>,
     /// False leaves out the lightmap that the scene names, which need not exist then. Default: true.
     pub lightmap: bool,
+    /// The name or index of the one animation to play. Default: each that drives nothing that an earlier one plays.
+    pub animation: Option<String>,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { roots: Vec::new(), max_bytes: 8 << 30, progress: None, lightmap: true }
+        Self { roots: Vec::new(), max_bytes: 8 << 30, progress: None, lightmap: true, animation: None }
     }
 }
 
-/// A scene with what a file says beside it: its cameras and its moving nodes.
+/// A scene with what a file says beside it: its cameras and its motion.
 #[derive(Default)]
 pub struct SceneFile {
     /// The nodes, assets and lights.
@@ -61,14 +72,21 @@ pub struct SceneFile {
     pub cameras: Vec<FileCamera>,
     /// The nodes that have an `orbit` key. They stand at their centres until they are posed.
     pub orbits: Orbits,
+    /// What the file animates, skins and morphs. It is at rest until it is posed.
+    pub animation: Animation,
     /// What the file asks for and was left out or replaced, each once. [`load`] also logs them.
     pub warnings: Vec<String>,
 }
 
 impl SceneFile {
     /// Puts all that moves where it is at `frame`. There are 60 a second, and a frame may be negative.
+    ///
+    /// Skinned meshes follow their joints, also those that the caller has moved. Fails if something that moves was
+    /// removed, or if the scene refuses a value; other things may have moved by then.
     pub fn pose(&mut self, frame: i64) -> Result<(), SceneError> {
-        self.orbits.pose(&mut self.scene, frame)
+        self.animation.play(&mut self.scene, frame)?;
+        self.orbits.pose(&mut self.scene, frame)?;
+        self.animation.deformers.pose(&mut self.scene, frame)
     }
 }
 
@@ -100,11 +118,13 @@ fn read(path: &Path, options: &ImportOptions) -> error::Result<SceneFile> {
     let document = document::Document::parse(json)?;
     let buffers = buffers::Buffers::new(&document, &files, binary);
     let mut assets = assets::Assets::new(&buffers);
+    let channels = channels::read(&buffers, &mut assets, options.animation.as_deref())?;
     // Nodes come first, so that their faults are found before the slow part, and only what they use is decoded.
-    let (mut file, lightmap) = nodes::build(&buffers, &mut assets)?;
+    let (mut file, lightmap) = nodes::build(&buffers, &mut assets, channels)?;
     if let Some(uri) = lightmap.filter(|_| options.lightmap) {
         lightmap::apply_named(&mut file.scene, &uri, &files)?;
     }
-    file.warnings = assets.decode(&mut file.scene, options.progress.as_ref())?;
-    Ok(file)
+    let (shapes, warnings) = assets.decode(&mut file.scene, options.progress.as_ref())?;
+    file.animation.deformers.start(shapes, &buffers, &mut file.scene)?;
+    Ok(SceneFile { warnings, ..file })
 }

@@ -2,19 +2,21 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DMat4, Quat, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 use super::accessors::Accessor;
 use super::assets::Assets;
 use super::buffers::Buffers;
-use super::document::{self, Document, Extras, InstanceAttributes, Whole};
+use super::channels::Channels;
+use super::deformers::Planner;
+use super::document::{self, Document, Extras, InstanceAttributes, Whole, unit_rotation};
 use super::error::{Item, Result, ensure, refuse, within};
 use super::hierarchy::Hierarchy;
 use super::keys::Keys;
 use super::names::Names;
 use super::node_keys::{NodeSettings, SCENE_KEYS, SceneSettings};
 use super::secondary::SecondaryKeys;
-use super::{FileCamera, SceneFile};
+use super::{Animation, FileCamera, SceneFile};
 use crate::scene::{ExclusionMask, Listing, NodeId, Object, Part, Projection, Transform};
 
 /// Both are products of two counts in the file, so a small file could ask for any number.
@@ -22,7 +24,11 @@ const MAX_PARTS: u64 = 1 << 24;
 const MAX_LISTINGS: usize = 1 << 22;
 
 /// Also gives the lightmap that the scene names.
-pub(super) fn build<'a>(buffers: &'a Buffers<'a>, assets: &mut Assets<'a>) -> Result<(SceneFile, Option<String>)> {
+pub(super) fn build<'a>(
+    buffers: &'a Buffers<'a>,
+    assets: &mut Assets<'a>,
+    channels: Channels,
+) -> Result<(SceneFile, Option<String>)> {
     puffin::profile_function!();
     let document = buffers.document;
     let hierarchy = Hierarchy::new(document)?;
@@ -30,6 +36,7 @@ pub(super) fn build<'a>(buffers: &'a Buffers<'a>, assets: &mut Assets<'a>) -> Re
     let mut members = hierarchy.order.clone();
     members.sort_unstable_by_key(|node| node.0);
     check_parts(buffers, &members)?;
+    let mut planner = Planner::new(buffers, &members)?;
     let mut builder = Builder {
         document,
         buffers,
@@ -45,7 +52,8 @@ pub(super) fn build<'a>(buffers: &'a Buffers<'a>, assets: &mut Assets<'a>) -> Re
     let lightmap = scene_keys.transpose()?.flatten();
     for index in members.iter().map(|node| node.get()) {
         let mesh = document.nodes[index].mesh;
-        let parts = mesh.map(|mesh| assets.parts(&mut builder.file.scene, mesh)).transpose()?;
+        let parts =
+            mesh.map(|mesh| planner.parts((index, mesh), &channels, assets, &mut builder.file.scene)).transpose()?;
         within(document.node_item(index), || builder.add(index, parts.as_deref().unwrap_or_default()))?;
     }
     // Listing and attaching a node cost its subtree, so both happen while it has none.
@@ -61,7 +69,9 @@ pub(super) fn build<'a>(buffers: &'a Buffers<'a>, assets: &mut Assets<'a>) -> Re
     }
     builder.cameras.sort_by_key(|(index, _)| index.0);
     let cameras = builder.cameras.into_iter().map(|(_, camera)| camera).collect();
-    Ok((SceneFile { cameras, ..builder.file }, lightmap))
+    let mut animation = Animation::new(document, channels, &builder.ids, &builder.file.scene);
+    animation.deformers = planner.finish(&builder.ids)?;
+    Ok((SceneFile { cameras, animation, ..builder.file }, lightmap))
 }
 
 struct Builder<'a> {
@@ -89,7 +99,7 @@ impl Builder<'_> {
 
     fn add(&mut self, index: usize, parts: &[Part]) -> Result<()> {
         let source = &self.document.nodes[index];
-        let (settings, local) = (self.settings(source)?, local_transform(source));
+        let (settings, local) = (self.settings(source)?, source.transform());
         let SceneFile { scene, orbits, .. } = &mut self.file;
         let id = scene.add_node(None, local)?;
         self.ids[index] = Some(id);
@@ -229,22 +239,6 @@ fn check_parts(buffers: &Buffers, nodes: &[Whole]) -> Result<()> {
         })?;
     }
     Ok(())
-}
-
-fn local_transform(node: &document::Node) -> Transform {
-    match &node.matrix {
-        Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)).into(),
-        None => Transform::from_trs(
-            node.translation.into(),
-            node.rotation.map_or(Quat::IDENTITY, |rotation| unit_rotation(rotation.into())),
-            node.scale.map_or(Vec3::ONE, Vec3::from),
-        ),
-    }
-}
-
-/// Files round their quaternions, and one that is not of unit length would scale the node.
-fn unit_rotation(rotation: Vec4) -> Quat {
-    Quat::from_vec4(if rotation == Vec4::ZERO { Vec4::W } else { rotation / rotation.length() })
 }
 
 /// The number of instances, and the accessors of their translations, rotations and scales.

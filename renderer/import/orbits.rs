@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use glam::DVec3;
 
+use super::curves::FRAMES_A_SECOND;
 use crate::scene::{NodeId, Scene, SceneError};
 
-const FRAMES_A_SECOND: f64 = 60.0;
 /// Nodes are posed this many at a time, so that they are still in the first-level cache when the scene moves them.
 const CHUNK: usize = 64;
 

@@ -9,6 +9,7 @@ use super::buffers::Buffers;
 use super::document::Whole;
 use super::error::{Item, Result, ensure, refuse, within};
 use super::files::names_file;
+use super::ktx;
 use super::specular_glossiness::{Output, SpecularGlossiness};
 use crate::scene::{ColorSpace, Texture};
 
@@ -73,7 +74,8 @@ impl Prepared<'_> {
 struct Encoded<'a> {
     item: Item<'a>,
     bytes: Cow<'a, [u8]>,
-    format: ImageFormat,
+    /// `None` for KTX2.
+    format: Option<ImageFormat>,
 }
 
 impl<'a> Encoded<'a> {
@@ -87,16 +89,16 @@ impl<'a> Encoded<'a> {
                 (Some(uri), None) => Cow::Owned(buffers.files.read_uri(uri)?),
                 (None, None) => refuse!("it has neither a URI nor a buffer view"),
             };
-            let is_ktx = bytes.starts_with(b"\xABKTX");
-            ensure!(!is_ktx, "KTX2 images (KHR_texture_basisu) are not supported; export with PNG, JPEG or WebP");
-            let Some(format) = image::guess_format(&bytes).ok().filter(ImageFormat::reading_enabled) else {
-                refuse!("not a PNG, JPEG or WebP image")
+            let format = image::guess_format(&bytes).ok().filter(ImageFormat::reading_enabled);
+            let (width, height) = match format {
+                Some(format) => image_reader(&bytes, format).into_dimensions()?,
+                None if bytes.starts_with(ktx::MAGIC) => ktx::dimensions(&bytes)?,
+                None => refuse!("not a KTX2, PNG, JPEG or WebP image"),
             };
             let encoded = Self { item, bytes, format };
-            let (width, height) = image_reader(&encoded.bytes, format).into_dimensions()?;
             let (pixels, most) = (u64::from(width) * u64::from(height), Texture::MAX_SIDE);
             ensure!(width.max(height) <= most, "its size of {width}x{height} is past the limit of {most} a side");
-            if format == ImageFormat::Jpeg {
+            if format == Some(ImageFormat::Jpeg) {
                 check_whole_jpeg(&encoded.bytes, width, height)?;
             }
             // Four bytes a texel, and a third more for mipmaps.
@@ -106,7 +108,10 @@ impl<'a> Encoded<'a> {
     }
 
     fn decode(self) -> Result<RgbaImage> {
-        within(self.item, || Ok(image_reader(&self.bytes, self.format).decode()?.into_rgba8()))
+        within(self.item, || match self.format {
+            Some(format) => Ok(image_reader(&self.bytes, format).decode()?.into_rgba8()),
+            None => ktx::decode(&self.bytes),
+        })
     }
 }
 

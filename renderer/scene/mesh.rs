@@ -73,21 +73,26 @@ impl Mesh {
     /// Checks the data, fills in what is missing, and orders triangles and vertices for culling and caches.
     ///
     /// Costs `n log n` in triangles. The limit is 2²⁸ vertices and as many indices.
-    pub fn new(mut data: MeshData) -> Result<Self, SceneError> {
+    pub fn new(data: MeshData) -> Result<Self, SceneError> {
+        Self::traced(data, 0).map(|(mesh, _)| mesh)
+    }
+
+    /// Makes missing tangents from that UV set, and also gives the vertex of `data` that each prepared one came from.
+    pub(crate) fn traced(mut data: MeshData, tangent_uv_set: usize) -> Result<(Self, Vec<u32>), SceneError> {
         puffin::profile_function!();
         data.check()?;
-        data.complete();
+        let given = data.positions.len() as u32;
+        let mut copied = data.complete();
         if data.tangents.is_empty() {
-            data.make_tangents(0);
+            copied.extend(data.make_tangents(tangent_uv_set));
         }
         let is_solid = super::solid::is_solid(&data.positions, &data.indices);
         let clusters = cluster(&data.positions, &mut data.indices);
-        let mut order: Vec<u32> = (0..data.positions.len() as u32).collect();
+        let mut origins: Vec<u32> = (0..data.positions.len() as u32).collect();
         if !data.indices.is_empty() {
-            order = meshopt::optimize_vertex_fetch(&mut data.indices, &order);
+            origins = meshopt::optimize_vertex_fetch(&mut data.indices, &origins);
         }
-        let order = || order.iter().map(|&vertex| vertex as usize);
-        let snorm = |unit: Vec4| (unit * 32767.0).round().to_array().map(|value| value as i16);
+        let order = || origins.iter().map(|&vertex| vertex as usize);
         let uv = |set: usize, vertex: usize| data.uvs[set].get(vertex).copied().unwrap_or_default();
         let surface = |vertex: usize| SurfaceVertex {
             normal: snorm(data.normals[vertex].normalize_or_zero().extend(0.0)),
@@ -102,7 +107,7 @@ impl Mesh {
                 color: (color * 65535.0).round().to_array().map(|value| value as u16),
             }
         };
-        Ok(Self {
+        let mesh = Self {
             positions: order().map(|vertex| data.positions[vertex]).collect(),
             surface: order().map(surface).collect(),
             detail: order().map(detail).collect(),
@@ -111,7 +116,51 @@ impl Mesh {
             is_solid,
             indices: data.indices,
             clusters,
-        })
+        };
+        for origin in &mut origins {
+            while let Some(copy) = origin.checked_sub(given) {
+                *origin = copied[copy as usize];
+            }
+        }
+        Ok((mesh, origins))
+    }
+
+    /// The same triangles with a new position, normal and tangent for each vertex. Costs `n` in vertices.
+    #[cfg(feature = "import")]
+    pub(crate) fn reshaped(&self, vertices: &[[Vec3; 3]]) -> Result<Self, SceneError> {
+        let mut mesh = Self { is_solid: false, bounds: Aabb::EMPTY, ..self.clone() };
+        for (vertex, &[position, normal, tangent]) in vertices.iter().enumerate() {
+            mesh.positions[vertex] = position;
+            mesh.surface[vertex].normal = snorm(normal.normalize_or_zero().extend(0.0));
+            mesh.detail[vertex].tangent[..3].copy_from_slice(&snorm(tangent.normalize_or_zero().extend(0.0))[..3]);
+        }
+        require_bounded(cast_slice(&mesh.positions), "a deformed vertex's position")?;
+        for cluster in &mut mesh.clusters {
+            cluster.bounds =
+                bounds_of(&mesh.positions, &mesh.indices[cluster.indices.start as usize..cluster.indices.end as usize]);
+            mesh.bounds = mesh.bounds.union(cluster.bounds);
+        }
+        Ok(mesh)
+    }
+
+    /// The vertices as they are kept, in the prepared order. UV sets and tangents that are all zero are left out.
+    pub fn to_data(&self) -> MeshData {
+        fn unless_all<T: PartialEq>(values: impl Iterator<Item = T> + Clone, absent: T) -> Vec<T> {
+            if values.clone().all(|value| value == absent) { Vec::new() } else { values.collect() }
+        }
+        let unit = |packed: [i16; 4]| Vec4::from(packed.map(f32::from)) / 32767.0;
+        let (surface, detail) = (self.surface.iter(), self.detail.iter());
+        MeshData {
+            positions: self.positions.clone(),
+            normals: surface.clone().map(|vertex| unit(vertex.normal).truncate()).collect(),
+            tangents: unless_all(detail.clone().map(|vertex| unit(vertex.tangent)), Vec4::W),
+            uvs: [
+                unless_all(surface.map(|vertex| vertex.uv), Vec2::ZERO),
+                unless_all(detail.clone().map(|vertex| vertex.second_uv), Vec2::ZERO),
+            ],
+            colors: unless_all(detail.map(|vertex| Vec4::from(vertex.color.map(f32::from)) / 65535.0), Vec4::ONE),
+            indices: self.indices.clone(),
+        }
     }
 
     /// The vertices' positions, in the prepared order.
@@ -163,24 +212,26 @@ impl MeshData {
         self.uvs.iter().try_for_each(|uvs| require_bounded(cast_slice(uvs), "a texture coordinate"))
     }
 
-    /// Fills in missing indices and normals.
-    fn complete(&mut self) {
+    /// Fills in missing indices and normals. Gives the vertices that it copied, as the next two do.
+    fn complete(&mut self) -> Vec<u32> {
         if self.indices.is_empty() {
             self.indices = (0..self.positions.len() as u32).collect();
         }
-        if self.normals.is_empty() {
-            let flat = self.indices.chunks(3).flat_map(|triangle| {
-                let [a, b, c] = [0, 1, 2].map(|corner| self.positions[triangle[corner] as usize].as_dvec3());
-                [(b - a).cross(c - a).normalize_or_zero().as_vec3().extend(0.0); 3]
-            });
-            let flat: Vec<Vec4> = flat.collect();
-            self.normals = self.split_vertices(&flat).into_iter().map(Vec4::truncate).collect();
+        if !self.normals.is_empty() {
+            return Vec::new();
         }
+        let flat = self.indices.chunks(3).flat_map(|triangle| {
+            let [a, b, c] = [0, 1, 2].map(|corner| self.positions[triangle[corner] as usize].as_dvec3());
+            [(b - a).cross(c - a).normalize_or_zero().as_vec3().extend(0.0); 3]
+        });
+        let (normals, copied) = self.split_vertices(&flat.collect::<Vec<_>>());
+        self.normals = normals.into_iter().map(Vec4::truncate).collect();
+        copied
     }
 
-    fn make_tangents(&mut self, uv_set: usize) {
+    fn make_tangents(&mut self, uv_set: usize) -> Vec<u32> {
         if self.uvs[uv_set].is_empty() {
-            return;
+            return Vec::new();
         }
         let normals: Vec<Vec3> = self.normals.iter().map(|normal| normal.normalize_or(Vec3::Z)).collect();
         let corners = meshopt::generate_tangents(
@@ -192,11 +243,13 @@ impl MeshData {
         );
         // MikkTSpace has V running up the image and glTF has it running down, which flips the bitangent.
         let corners: Vec<Vec4> = corners.into_iter().map(|[x, y, z, w]| Vec4::new(x, y, z, -w)).collect();
-        self.tangents = self.split_vertices(&corners);
+        let (tangents, copied) = self.split_vertices(&corners);
+        self.tangents = tangents;
+        copied
     }
 
     /// Turns values per triangle corner into values per vertex, copying the vertices whose corners disagree.
-    fn split_vertices(&mut self, corners: &[Vec4]) -> Vec<Vec4> {
+    fn split_vertices(&mut self, corners: &[Vec4]) -> (Vec<Vec4>, Vec<u32>) {
         fn append_copies<T: Copy>(values: &mut Vec<T>, originals: &[u32]) {
             for &original in originals {
                 values.extend(values.get(original as usize).copied());
@@ -218,8 +271,16 @@ impl MeshData {
         append_copies(&mut self.tangents, &originals);
         append_copies(&mut self.colors, &originals);
         self.uvs.iter_mut().for_each(|uvs| append_copies(uvs, &originals));
-        values.into_iter().map(Option::unwrap_or_default).collect()
+        (values.into_iter().map(Option::unwrap_or_default).collect(), originals)
     }
+}
+
+fn snorm(unit: Vec4) -> [i16; 4] {
+    (unit * 32767.0).round().to_array().map(|value| value as i16)
+}
+
+fn bounds_of(positions: &[Vec3], indices: &[u32]) -> Aabb {
+    Aabb::of_points(indices.iter().map(|&vertex| positions[vertex as usize].as_dvec3()))
 }
 
 /// Sorts triangles into clusters, each in vertex-cache order.
@@ -238,7 +299,7 @@ fn cluster(positions: &[Vec3], indices: &mut Vec<u32>) -> Vec<Cluster> {
         group.sort_unstable_by_key(|item| item.1);
         let first = indices.len();
         indices.extend(group.iter().flat_map(|item| triangles[item.1 as usize]));
-        let bounds = Aabb::of_points(indices[first..].iter().map(|&vertex| positions[vertex as usize].as_dvec3()));
+        let bounds = bounds_of(positions, &indices[first..]);
         clusters.push(Cluster { indices: first as u32..indices.len() as u32, bounds });
     });
     clusters

@@ -1,8 +1,11 @@
 //! The importer, on files that the tests write.
 #![cfg(feature = "import")]
 
+mod animation;
 mod bad_input;
+mod codecs;
 mod containers;
+mod deformation;
 mod file;
 mod geometry;
 mod keys;

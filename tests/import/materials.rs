@@ -159,10 +159,10 @@ fn what_is_not_supported_is_named_once() {
         json!([1, 0].map(|material| json!({"attributes": {"POSITION": 0}, "material": material}))),
     );
     gltf.set("extensionsUsed", json!(["ACME_fur", "KHR_materials_unlit", "ACME_fur"]));
-    let file = gltf.set("animations", json!([{}])).set("skins", json!([{}])).load();
+    let file = gltf.load();
     assert_eq!(file.material().alpha_mode, AlphaMode::Mask(0.5));
-    assert_eq!(file.warnings.len(), 3);
-    for word in ["BLEND", "ACME_fur", "rest pose"] {
+    assert_eq!(file.warnings.len(), 2);
+    for word in ["BLEND", "ACME_fur"] {
         assert!(file.warnings.iter().any(|warning| warning.contains(word)), "{word}");
     }
     gltf.set("extensionsRequired", json!(["ACME_fur"])).assert_refused(&["requires", "ACME_fur"]);

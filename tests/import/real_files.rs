@@ -11,18 +11,14 @@ fn scene_files(folder: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
-fn each_loads_or_names_the_extension_that_it_needs() {
+fn each_loads_and_poses() {
     let assets = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/assets");
     if !assets.is_dir() {
         return println!("skipped: {} is absent", assets.display());
     }
-    let needs = [("glTF-Draco", "KHR_draco_mesh_compression"), ("glTF-KTX2-Basisu", "KHR_texture_basisu")];
     for path in scene_files(&assets) {
-        let needed = needs.iter().find(|(folder, _)| path.parent().unwrap().ends_with(folder));
-        match (load(&path, &ImportOptions::default()), needed) {
-            (Ok(file), None) => assert!(!file.scene.bounds().is_empty(), "{path:?}"),
-            (Err(error), Some((_, extension))) => assert!(error.cause.contains(extension), "{error}"),
-            (result, _) => panic!("{path:?}: {:?}", result.err()),
-        }
+        let mut file = load(&path, &ImportOptions::default()).unwrap();
+        file.pose(37).unwrap();
+        assert!(!file.scene.bounds().is_empty(), "{path:?}");
     }
 }
