@@ -1,11 +1,12 @@
-//! Reads the lightmaps that a bake wrote.
+//! Reads the lightmaps that a bake wrote, and puts one into a saved scene.
 
 use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use exr::meta::attribute::{AttributeValue, Text};
-use exr::prelude::{ReadChannels, ReadLayers};
+use exr::prelude::{ReadChannels, ReadLayers, SpecificChannels, WritableImage};
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -36,7 +37,6 @@ impl LightmapHeader {
     /// The name of the chunk or the attribute.
     pub const KEY: &str = "lucerna.lightmap";
 
-    #[cfg(feature = "host")]
     pub fn text([min, max]: [DVec2; 2], scale: f32, light: Option<String>) -> String {
         serde_json::json!(Self { version: VERSION, min: min.into(), max: max.into(), scale, light }).to_string()
     }
@@ -77,6 +77,23 @@ pub(super) fn apply_named(scene: &mut Scene, uri: &str, files: &Files) -> Result
         let bytes = files.read_uri(uri).map_err(|fault| fault.with_remedy("`lucerna bake` makes a lightmap"))?;
         apply(scene, &bytes, files)
     })
+}
+
+/// An applied lightmap as an EXR in a data URI. `light` names the light that it stands for.
+pub(super) fn data_uri(applied: &AppliedLightmap, light: String) -> std::io::Result<String> {
+    let ([width, height], texels) =
+        (applied.map.size().map(|side| side as usize), Vec::from_iter(applied.map.radiance()));
+    let channels = SpecificChannels::rgb(|at: exr::math::Vec2<usize>| -> (f32, f32, f32) {
+        texels[at.y() * width + at.x()].into()
+    });
+    let mut image =
+        exr::image::Image::from_encoded_channels((width, height), exr::image::Encoding::SMALL_LOSSLESS, channels);
+    let header = LightmapHeader::text([applied.min, applied.max], 1.0, Some(light));
+    let header = AttributeValue::Text(Text::from_slice_unchecked(header.as_bytes()));
+    image.layer_data.attributes.other.insert(LightmapHeader::KEY.into(), header);
+    let mut bytes = Cursor::new(Vec::new());
+    image.write().to_buffered(&mut bytes).map_err(std::io::Error::other)?;
+    Ok(format!("data:image/x-exr;base64,{}", BASE64_STANDARD.encode(bytes.into_inner())))
 }
 
 fn apply(scene: &mut Scene, bytes: &[u8], files: &Files) -> Result<()> {

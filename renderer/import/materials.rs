@@ -10,6 +10,17 @@ use super::specular_glossiness::{Output, SpecularGlossiness};
 use super::textures::{Recipe, Texels};
 use crate::scene::{AlphaMode, ColorSpace, Filter, Material, MaterialId, Sampler, Scene, Shading, TextureRef, Wrap};
 
+/// glTF's codes, with the default first. A filter is that between texels, and that between mipmaps.
+pub(super) const FILTERS: [(u32, (Filter, Option<Filter>)); 6] = [
+    (9987, (Filter::Linear, Some(Filter::Linear))),
+    (9728, (Filter::Nearest, None)),
+    (9729, (Filter::Linear, None)),
+    (9984, (Filter::Nearest, Some(Filter::Nearest))),
+    (9985, (Filter::Linear, Some(Filter::Nearest))),
+    (9986, (Filter::Nearest, Some(Filter::Linear))),
+];
+pub(super) const WRAPS: [(u32, Wrap); 3] = [(10497, Wrap::Repeat), (33648, Wrap::Mirror), (33071, Wrap::Clamp)];
+
 #[derive(Default)]
 struct Classic {
     shininess: Option<f32>,
@@ -176,26 +187,14 @@ fn unit(factor: Option<f32>) -> f32 {
 }
 
 fn sampler(source: &document::Sampler) -> Result<Sampler> {
-    use Filter::{Linear, Nearest};
-    let filter = |code: Option<Whole>| {
-        Ok(match code.map(|code| code.0) {
-            Some(9728) => (Nearest, None),
-            Some(9729) => (Linear, None),
-            Some(9984) => (Nearest, Some(Nearest)),
-            Some(9985) => (Linear, Some(Nearest)),
-            Some(9986) => (Nearest, Some(Linear)),
-            Some(9987) | None => (Linear, Some(Linear)),
-            Some(code) => refuse!("{code} is not a sampler's filter"),
-        })
-    };
-    let wrap = |code: Option<Whole>| {
-        Ok(match code.map(|code| code.0) {
-            Some(10497) | None => Wrap::Repeat,
-            Some(33648) => Wrap::Mirror,
-            Some(33071) => Wrap::Clamp,
-            Some(code) => refuse!("{code} is not a sampler's wrap mode"),
-        })
-    };
+    fn meaning<T: Copy>(table: &[(u32, T)], code: Option<Whole>, kind: &str) -> Result<T> {
+        let code = code.map_or(table[0].0, |code| code.0);
+        let Some((_, meaning)) = table.iter().find(|(known, _)| *known == code) else {
+            refuse!("{code} is not a sampler's {kind}")
+        };
+        Ok(*meaning)
+    }
+    let (filter, wrap) = (|code| meaning(&FILTERS, code, "filter"), |code| meaning(&WRAPS, code, "wrap mode"));
     let ((magnify, _), (minify, mipmaps)) = (filter(source.mag_filter)?, filter(source.min_filter)?);
     Ok(Sampler { magnify, minify, mipmaps, wrap: [wrap(source.wrap_s)?, wrap(source.wrap_t)?] })
 }

@@ -1,4 +1,4 @@
-//! Reads glTF 2.0 scene files, with the keys of `extras.lucerna`. `docs/scene-files.md` lists what is supported.
+//! Reads and writes glTF 2.0 scene files, with the keys of `extras.lucerna`. `docs/scene-files.md` lists what is supported.
 
 mod accessors;
 mod animation;
@@ -22,6 +22,8 @@ mod names;
 mod node_keys;
 mod nodes;
 mod orbits;
+mod output_file;
+mod save;
 mod secondary;
 mod shapes;
 mod specular_glossiness;
@@ -36,6 +38,8 @@ pub use error::ImportError;
 pub(crate) use lightmap::LightmapHeader;
 pub use lightmap::load_lightmap;
 pub use orbits::Orbits;
+pub use output_file::OutputFile;
+pub use save::{save, write_glb};
 
 use crate::scene::{NodeId, Projection, Scene, SceneError};
 

@@ -46,6 +46,13 @@ impl Orbits {
         self.circles.is_empty()
     }
 
+    /// Each node, with its centre and its `[radius, period, phase]`.
+    pub(super) fn keys(&self) -> impl Iterator<Item = (NodeId, (DVec3, [f64; 3]))> {
+        self.circles.iter().zip(self.turns_a_frame.iter().zip(&self.first_turn)).map(|(circle, (rate, start))| {
+            (circle.node, (circle.rest, [circle.radius, 1.0 / (FRAMES_A_SECOND * rate), start * TAU]))
+        })
+    }
+
     /// Moves every node to its place at `frame`, which may be negative. Allocates nothing.
     ///
     /// Fails if a node was removed or its place is not finite; some other nodes may have moved by then.

@@ -35,7 +35,6 @@ fn mesh_keys_read_the_same_as_people_and_blender_write_them() {
         let file = Gltf::triangle().set("nodes/0/extras", json!({"lucerna": keys, "other": [1]})).load();
         let node = file.node("Thing");
         let expected = Object {
-            parts: [file.part()].into(),
             light_mask: !1,
             visibility_flags: Some(2),
             query_flags: Some(1 << 31),
@@ -45,7 +44,7 @@ fn mesh_keys_read_the_same_as_people_and_blender_write_them() {
             queue: 25,
             priority: 7,
             limits: LIMITS,
-            secondary: None,
+            ..Object::from_parts([file.part()])
         };
         assert_eq!(file.scene.object(node), Some(&expected));
         assert_eq!(file.scene.visible(node), Ok(false));

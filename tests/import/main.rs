@@ -14,4 +14,5 @@ mod nodes;
 #[cfg(feature = "host")]
 mod pictures;
 mod real_files;
+mod saving;
 mod secondary;

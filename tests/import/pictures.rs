@@ -3,6 +3,7 @@
 use image::{ImageFormat, RgbaImage};
 use lucerna::glam::Vec3;
 use lucerna::host::{Headless, Vulkan, VulkanOptions};
+use lucerna::import::SceneFile;
 use lucerna::scene::Camera;
 use lucerna::{RendererSettings, View};
 use serde_json::json;
@@ -31,18 +32,26 @@ fn square(image: &[u8]) -> Gltf {
     gltf
 }
 
-/// Renders each file at 2x2, and compares its pixels, top row first.
-fn assert_pictures(cases: &[(Gltf, [Vec3; 4])]) {
+/// The radiance that each file's first camera sees, top row first.
+pub fn render(files: &[SceneFile], size: [u32; 2]) -> Vec<Vec<Vec3>> {
     let vulkan = Vulkan::new(&VulkanOptions { validation: true, ..Default::default() }).unwrap();
-    for (case, (gltf, expected)) in cases.iter().enumerate() {
-        let file = gltf.load();
+    let picture = |file: &SceneFile| {
         let camera = Camera::new(file.scene.world_transform(file.cameras[0].node).unwrap(), file.cameras[0].projection);
         let mut headless = Headless::new(vulkan.clone(), RendererSettings::default()).unwrap();
-        let found = headless.radiance(&file.scene, &mut View::new([2, 2], camera)).unwrap().pixels;
+        headless.radiance(&file.scene, &mut View::new(size, camera)).unwrap().pixels
+    };
+    let pictures = files.iter().map(picture).collect();
+    assert_eq!(vulkan.take_messages(), [""; 0]);
+    pictures
+}
+
+/// Renders each file at 2x2, and compares its pixels.
+fn assert_pictures(cases: &[(Gltf, [Vec3; 4])]) {
+    let files = Vec::from_iter(cases.iter().map(|(gltf, _)| gltf.load()));
+    for (case, (found, (_, expected))) in render(&files, [2, 2]).iter().zip(cases).enumerate() {
         let agree = found.iter().zip(expected).all(|(found, expected)| found.abs_diff_eq(*expected, 0.015));
         assert!(agree, "case {case}: {found:?}, expected {expected:?}");
     }
-    assert_eq!(vulkan.take_messages(), [""; 0]);
 }
 
 #[test]

@@ -1,0 +1,74 @@
+//! Writes the parts of objects as glTF meshes.
+
+use std::collections::HashMap;
+use std::io;
+
+use bytemuck::Pod;
+use serde_json::{Value, json};
+
+use super::glb::Glb;
+use super::materials::Materials;
+use crate::scene::{MaterialId, Mesh, MeshId, Object, Scene};
+
+const UNSIGNED_INT: u32 = 5125;
+const FLOAT: u32 = 5126;
+const VERTICES: u32 = 34962;
+const INDICES: u32 = 34963;
+
+#[derive(Default)]
+pub(super) struct Meshes {
+    /// The index in the file of each list of parts.
+    meshes: HashMap<Vec<(MeshId, MaterialId)>, usize>,
+    /// Each mesh as a primitive with no material.
+    primitives: HashMap<MeshId, Value>,
+    materials: Materials,
+}
+
+impl Meshes {
+    /// `None` if the object has no triangles.
+    pub fn index(&mut self, glb: &mut Glb, scene: &Scene, object: &Object) -> io::Result<Option<usize>> {
+        let drawn = object.parts.iter().filter_map(|part| Some((part, scene.mesh(part.mesh)?)));
+        let drawn = drawn.filter(|(_, mesh)| !mesh.indices().is_empty());
+        let key: Vec<_> = drawn.clone().map(|(part, _)| (part.mesh, part.material)).collect();
+        if !key.is_empty() && !self.meshes.contains_key(&key) {
+            let mut primitives = Vec::new();
+            for (part, mesh) in drawn {
+                let mut entry = self.primitives.entry(part.mesh).or_insert_with(|| primitive(glb, mesh)).clone();
+                entry["material"] = self.materials.index(glb, scene, part.material)?.into();
+                primitives.push(entry);
+            }
+            self.meshes.insert(key.clone(), glb.push("meshes", json!({"primitives": primitives})));
+        }
+        Ok(self.meshes.get(&key).copied())
+    }
+}
+
+fn primitive(glb: &mut Glb, mesh: &Mesh) -> Value {
+    let (mut data, bounds) = (mesh.to_data(), mesh.bounds());
+    if data.uvs[0].is_empty() {
+        // glTF's sets have no gaps.
+        data.uvs[0].resize(data.uvs[1].len(), Default::default());
+    }
+    let indices = glb.view(&data.indices, Some(INDICES));
+    let indices =
+        json!({"bufferView": indices, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": data.indices.len()});
+    let attributes = json!({
+        "POSITION": attribute(glb, &data.positions, json!({"min": bounds.min.to_array(), "max": bounds.max.to_array()})),
+        "NORMAL": attribute(glb, &data.normals, Value::Null),
+        "TANGENT": attribute(glb, &data.tangents, Value::Null),
+        "TEXCOORD_0": attribute(glb, &data.uvs[0], Value::Null),
+        "TEXCOORD_1": attribute(glb, &data.uvs[1], Value::Null),
+        "COLOR_0": attribute(glb, &data.colors, Value::Null),
+    });
+    json!({"attributes": attributes, "indices": glb.push("accessors", indices)})
+}
+
+/// Completes `accessor` for vectors of floats, and adds it, unless there are none.
+fn attribute<T: Pod>(glb: &mut Glb, vectors: &[T], mut accessor: Value) -> Option<usize> {
+    vectors.first()?;
+    accessor["bufferView"] = glb.view(vectors, Some(VERTICES)).into();
+    accessor["componentType"] = FLOAT.into();
+    accessor["type"] = format!("VEC{}", size_of::<T>() / size_of::<f32>()).into();
+    accessor["count"] = vectors.len().into();
+    Some(glb.push("accessors", accessor))
+}
