@@ -1,7 +1,7 @@
 //! Broken files: each gives one line with the file, the item and the cause.
 
 use image::{ImageFormat, RgbImage};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::file::*;
 
@@ -115,40 +115,4 @@ fn small_files_that_multiply_out_are_refused() {
         "]".repeat(99_999)
     );
     assert_refused(load_bytes(deep.as_bytes()), &["node 0", "recursion limit"]);
-}
-
-fn leaves(value: &Value, path: String, found: &mut Vec<String>) {
-    match value {
-        Value::Object(fields) => fields.iter().for_each(|(key, value)| leaves(value, format!("{path}/{key}"), found)),
-        Value::Array(list) => {
-            list.iter().enumerate().for_each(|(i, value)| leaves(value, format!("{path}/{i}"), found))
-        }
-        _ => found.push(path[1..].into()),
-    }
-}
-
-/// Whatever loads has only indices within its vertices, and whatever does not gives one line.
-#[test]
-fn no_changed_value_or_byte_panics() {
-    let mut gltf = crate::geometry::compressed("KHR_meshopt_compression", "TRIANGLES", 2);
-    gltf.json["materials"][0]["normalTexture"] = gltf.texture(&png(2, [7; 4]));
-    gltf.primitive()["material"] = json!(0);
-    gltf.punctual("Lamp", json!({"type": "spot", "range": 2}), json!({"scope": ["Thing"], "orbit": [1, 2, 3]}));
-    gltf.set("nodes/1/children", json!([0])).load();
-    let mut paths = Vec::new();
-    leaves(&gltf.json, String::new(), &mut paths);
-    let values =
-        [json!(0), json!(1), json!(2), json!(3), json!(-1), json!(u32::MAX), json!(1e300), json!(null), json!("")];
-    let changed = paths.iter().flat_map(|path| values.iter().map(|value| gltf.clone().set(path, value.clone()).glb()));
-    let flipped = (0..gltf.binary.len()).map(|at| {
-        let mut gltf = gltf.clone();
-        gltf.binary[at] ^= 0x9D;
-        gltf.glb()
-    });
-    for file in changed.chain(flipped).filter_map(|bytes| load_bytes(&bytes).ok()) {
-        for part in file.scene.objects().flat_map(|(_, object)| &object.parts) {
-            let mesh = file.scene.mesh(part.mesh).unwrap();
-            assert!(mesh.indices().iter().all(|&index| (index as usize) < mesh.positions().len()));
-        }
-    }
 }

@@ -44,6 +44,11 @@ impl Gltf {
         gltf
     }
 
+    pub fn from_glb(bytes: &[u8]) -> Self {
+        let (text, rest) = bytes[20..].split_at(bytemuck::pod_read_unaligned::<u32>(&bytes[12..16]) as usize);
+        Self { json: serde_json::from_slice(text).unwrap(), binary: rest[8..].into() }
+    }
+
     /// Appends to a top-level list, and returns the index.
     pub fn push(&mut self, list: &str, entry: Value) -> usize {
         let list = self.json.as_object_mut().unwrap().entry(list).or_insert(json!([])).as_array_mut().unwrap();

@@ -10,6 +10,7 @@ mod file;
 mod geometry;
 mod keys;
 mod materials;
+mod mutations;
 mod nodes;
 #[cfg(feature = "host")]
 mod pictures;

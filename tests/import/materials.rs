@@ -74,13 +74,14 @@ fn mipmaps_are_made_only_where_a_sampler_reads_them() {
 fn masked_mipmaps_keep_their_coverage_under_an_alpha_factor() {
     let mut random = fastrand::Rng::with_seed(1);
     let noise = RgbaImage::from_fn(128, 128, |_, _| [255, 255, 255, random.u8(..)].into());
-    let mut gltf = Gltf::textured(&encode(noise, ImageFormat::Png));
+    let mut gltf = Gltf::textured(&encode(noise.clone(), ImageFormat::Png));
     gltf.set("materials/0/pbrMetallicRoughness/baseColorFactor", json!([1, 1, 1, 0.625]));
     let file = gltf.set("materials/0/alphaMode", json!("MASK")).load();
-    for level in &file.texture(file.material().base_color_texture).levels()[..4] {
-        let passing = level.chunks(4).filter(|texel| f32::from(texel[3]) / 255.0 * 0.625 >= 0.5).count();
-        // Uniform alpha passes 0.5 / 0.625 a fifth of the time.
-        assert!((passing as f32 * 4.0 / level.len() as f32 - 0.2).abs() < 0.04, "{passing} of {}", level.len() / 4);
+    let plain = lucerna::scene::Texture::new(128, 128, noise.into_raw(), ColorSpace::Srgb).unwrap();
+    // A texel passes from an alpha of 0.5 / 0.625.
+    for (cutoff, is_same) in [(0.8, true), (0.5, false)] {
+        let expected = plain.clone().with_cutout_mipmaps(cutoff);
+        assert_eq!(file.texture(file.material().base_color_texture).levels() == expected.levels(), is_same);
     }
 }
 

@@ -32,13 +32,16 @@ fn square(image: &[u8]) -> Gltf {
     gltf
 }
 
+fn view(file: &SceneFile, size: [u32; 2]) -> View {
+    View::new(size, Camera::new(file.scene.world_transform(file.cameras[0].node).unwrap(), file.cameras[0].projection))
+}
+
 /// The radiance that each file's first camera sees, top row first.
 pub fn render(files: &[SceneFile], size: [u32; 2]) -> Vec<Vec<Vec3>> {
     let vulkan = Vulkan::new(&VulkanOptions { validation: true, ..Default::default() }).unwrap();
     let picture = |file: &SceneFile| {
-        let camera = Camera::new(file.scene.world_transform(file.cameras[0].node).unwrap(), file.cameras[0].projection);
         let mut headless = Headless::new(vulkan.clone(), RendererSettings::default()).unwrap();
-        headless.radiance(&file.scene, &mut View::new(size, camera)).unwrap().pixels
+        headless.radiance(&file.scene, &mut view(file, size)).unwrap().pixels
     };
     let pictures = files.iter().map(picture).collect();
     assert_eq!(vulkan.take_messages(), [""; 0]);
@@ -68,6 +71,26 @@ fn both_uv_sets_and_vertex_colours_are_drawn() {
     second.set("accessors/4/normalized", json!(true)).set("materials/0/alphaMode", json!("MASK"));
     let tinted = [Vec3::Z, Vec3::X, Vec3::ONE, Vec3::Y].map(|texel| texel * Vec3::new(1.0, 0.5, 0.2));
     assert_pictures(&[(first, [Vec3::X, Vec3::Y, Vec3::Z, Vec3::ONE]), (second, tinted)]);
+}
+
+#[test]
+fn a_renderer_follows_a_mesh_that_is_morphed_into_view() {
+    let mut gltf = square(&png(1, [0; 4]));
+    gltf.primitive()["targets"] = json!([{"POSITION": gltf.accessor(&[Vec3::X; 4], FLOAT, "VEC3")}]);
+    gltf.set("materials/0/extensions/KHR_materials_unlit", json!({})).set("nodes/0/translation", json!([-9, 0, 0]));
+    let mut file = gltf.animate(crate::animation::node(0, "weights"), "LINEAR", &[0.0, 1.0], &[[0.0], [60.0]]).load();
+    let vulkan = Vulkan::new(&VulkanOptions { validation: true, ..Default::default() }).unwrap();
+    let (mut headless, mut view) =
+        (Headless::new(vulkan.clone(), RendererSettings::default()).unwrap(), view(&file, [2, 1]));
+    for (frame, expected) in [(0, [0.0, 0.0]), (8, [1.0, 0.0]), (10, [0.0, 1.0]), (30, [0.0, 0.0])] {
+        file.pose(frame).unwrap();
+        assert_eq!(
+            headless.radiance(&file.scene, &mut view).unwrap().pixels,
+            expected.map(Vec3::splat),
+            "frame {frame}"
+        );
+    }
+    assert_eq!(vulkan.take_messages(), [""; 0]);
 }
 
 #[test]

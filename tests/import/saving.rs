@@ -6,7 +6,6 @@ use std::sync::Arc;
 use lucerna::glam::{Affine2, DVec2, DVec3, Mat3, Quat, Vec2, Vec3, Vec4};
 use lucerna::import::{FileCamera, ImportOptions, SceneFile, load, save, write_glb};
 use lucerna::scene::*;
-use serde_json::Value;
 
 use crate::file::*;
 
@@ -132,7 +131,7 @@ fn every_setting_comes_back() {
     // Other programs see the lights that glTF has.
     let mut bytes = Vec::new();
     write_glb(&file, &mut bytes).unwrap();
-    let json: Value = serde_json::Deserializer::from_slice(&bytes[20..]).into_iter().next().unwrap().unwrap();
+    let json = Gltf::from_glb(&bytes).json;
     let punctual = json["extensions"]["KHR_lights_punctual"]["lights"].as_array().unwrap();
     assert_eq!(
         Vec::from_iter(punctual.iter().map(|light| &light["type"])),
@@ -141,7 +140,7 @@ fn every_setting_comes_back() {
 }
 
 /// A wall of squares that uses textures, scopes, secondary views, an orbit and a lightmap, mostly on nodes with no name.
-fn showroom() -> SceneFile {
+pub fn showroom() -> SceneFile {
     let mut file = SceneFile::default();
     let (scene, mut random) = (&mut file.scene, fastrand::Rng::with_seed(2));
     let mut noise = |space| Texture::new(4, 4, (0..64).map(|_| random.u8(80..)).collect(), space).unwrap();

@@ -28,6 +28,32 @@ fn a_negative_frame_poses_the_orbits() {
 }
 
 #[test]
+fn render_and_bench_play_the_chosen_animation() {
+    let folder = Folder::with_scene(&[floor(), camera_above(), lamp(Vec3::Y, 3.0)]);
+    let mut gltf: serde_json::Value = serde_json::from_slice(&folder.read("scene.gltf")).unwrap();
+    folder.write("keys.bin", bytemuck::cast_slice(&[0f32, 0.1, 0.0, 1.0, 0.0, 0.6, 1.0, -0.3]));
+    for (list, entry) in [
+        ("buffers", json!({"uri": "keys.bin", "byteLength": 32})),
+        ("bufferViews", json!({"buffer": 1, "byteLength": 32})),
+        ("accessors", json!({"bufferView": 1, "componentType": 5126, "count": 2, "type": "SCALAR"})),
+        ("accessors", json!({"bufferView": 1, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3"})),
+    ] {
+        gltf[list].as_array_mut().unwrap().push(entry);
+    }
+    gltf["animations"] = json!(["STEP", "LINEAR"].map(|name| json!({
+        "name": name,
+        "samplers": [{"input": 1, "output": 2, "interpolation": name}],
+        "channels": [{"sampler": 0, "target": {"node": 2, "path": "translation"}}],
+    })));
+    folder.write("scene.gltf", gltf.to_string());
+    assert_floor_lit_from(&folder.exr("render scene.gltf --size 16x16 --frame 2"), Vec3::Y);
+    for command in ["render --frame 2", "bench --frames 3 --warmup 0"] {
+        let picture = folder.exr(&format!("{command} scene.gltf --size 16x16 --animation LINEAR"));
+        assert_floor_lit_from(&picture, Vec3::new(0.2, 1.0, -0.1));
+    }
+}
+
+#[test]
 fn the_first_camera_is_the_default_and_others_go_by_name() {
     let away = json!({"camera": 1, "translation": [0, 5, -50]});
     let folder = Folder::with_scene(&[floor(), camera_above(), away, lamp(Vec3::Y, 3.0)]);
