@@ -4,7 +4,6 @@ use ash::vk;
 
 use crate::Frame;
 use crate::scene::NodeId;
-use crate::shared::{BIND_LIGHT_POSES, BIND_LIGHTS, BIND_WORDS};
 
 /// The source of `lights.glsl`, or of a file that it includes, for a shader compiler's include callback.
 pub fn glsl_include(name: &str) -> Option<&'static str> {
@@ -19,7 +18,7 @@ pub fn glsl_include(name: &str) -> Option<&'static str> {
 /// Where shaders find one light. It can change whenever the light is edited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LightLocation {
-    /// Its index in `lights` and `light_poses`. A directional or ambient light has none.
+    /// Its index in `lights`, `light_positions` and `light_axes`. A directional or ambient light has none.
     pub index: Option<u32>,
     /// What `light_parameter` takes.
     pub extra: u32,
@@ -29,14 +28,8 @@ impl Frame<'_> {
     /// The storage buffers that `lights.glsl` declares in set 0, each with its binding.
     ///
     /// Commands that follow [`finish`](Self::finish) in this frame's submission can read them with no barrier.
-    pub fn light_buffers(&self) -> [(u32, vk::DescriptorBufferInfo); 3] {
-        let (lights, words) = (&self.renderer.resident.lights, &self.renderer.resident.words);
-        [
-            (BIND_LIGHTS, lights.records.slice()),
-            (BIND_LIGHT_POSES, lights.poses.slice()),
-            (BIND_WORDS, words.table.slice()),
-        ]
-        .map(|(binding, slice)| (binding, slice.descriptor()))
+    pub fn light_buffers(&self) -> impl Iterator<Item = (u32, vk::DescriptorBufferInfo)> + use<> {
+        self.renderer.resident.light_buffers().into_iter().map(|(binding, slice)| (binding, slice.descriptor()))
     }
 
     /// Where a node's light is in those buffers, if it has one and is shown.

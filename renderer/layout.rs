@@ -10,7 +10,7 @@ shared! {
     const BIND_SURFACES: u32 = 1;
     const BIND_WORDS: u32 = 2;
     const BIND_LIGHTS: u32 = 3;
-    const BIND_LIGHT_POSES: u32 = 4;
+    const BIND_LIGHT_POSITIONS: u32 = 4;
     const BIND_VIEW_LIGHTS: u32 = 5;
     const BIND_GLOBAL_LIGHTS: u32 = 6;
     const BIND_TILE_DEPTHS: u32 = 7;
@@ -44,8 +44,9 @@ shared! {
     const BIND_SHADOW_SUMMARIES: u32 = 35;
     const BIND_SUMMARY_JOBS: u32 = 36;
     const BIND_RECEIVERS: u32 = 37;
+    const BIND_LIGHT_AXES: u32 = 38;
     /// The first of a material's textures.
-    const BIND_TEXTURES: u32 = 38;
+    const BIND_TEXTURES: u32 = 39;
 
     const TEXTURE_BASE_COLOR: u32 = 0;
     const TEXTURE_METALLIC_ROUGHNESS: u32 = 1;
@@ -120,6 +121,8 @@ shared! {
     const LIGHT_LIMITED: u32 = 128;
     /// Its light mask lacks a bit.
     const LIGHT_MASKED: u32 = 256;
+    /// It lights only what is under the one node that it lists.
+    const LIGHT_ONE_NODE: u32 = 512;
     // A list's entries have no room for the rest, which only global lights have.
     const LIGHT_AMBIENT: u32 = 1024;
     /// The terrain's lightmap holds it.
@@ -335,14 +338,21 @@ shared! {
         unused: u32,
     }
 
-    /// What changes when a local light moves.
-    struct LightPose {
-        position_high: Vec3,
-        right_x: f32,
-        position_low: Vec3,
-        right_y: f32,
+    /// Where a local light is: the sum of both parts.
+    struct LightPosition {
+        high: Vec3,
+        /// How far from there it reaches.
+        reach: f32,
+        low: Vec3,
+        unused: u32,
+    }
+
+    /// How a local light is turned.
+    struct LightAxes {
         forward: Vec3,
-        right_z: f32,
+        unused: u32,
+        right: Vec3,
+        unused_too: u32,
     }
 
     /// A point, spot or rect light. Colours include its power.
@@ -372,10 +382,11 @@ shared! {
         shape_x: f32,
         color: Vec3,
         shape_y: f32,
-        /// How far it reaches from its position, and how far its shape does. Both include `rounding`.
+        /// How far it reaches from its position, and how far its shape does. Both leave room for rounding.
         reach: f32,
         extent: f32,
-        rounding: f32,
+        /// The slot of its node, with LIGHT_ONE_NODE.
+        scope_node: u32,
         /// In the scene's tables.
         index: u32,
     }

@@ -12,23 +12,17 @@ WRITES(BIND_LIST_POOL, uint, pool);
 void main() {
     uvec2 parent = gl_WorkGroupID.xy, tile = child_tile(1u, parent, gl_LocalInvocationIndex);
     TileList source = child_list(tile_lists[list_index(1u, parent)], gl_LocalInvocationIndex);
-    if (gl_LocalInvocationIndex == 0u) {
-        for (uint round = 1u; round * view.lights_per_round < source.count; round++) {
-            atomicMax(resolve_rounds[round].groups.x, view.tiles[0].x);
-            atomicMax(resolve_rounds[round].groups.y, (view.tiles[0].y + ROW_INTERLEAVE - 1u) / ROW_INTERLEAVE);
-            atomicMax(resolve_rounds[round].groups.z, ROW_INTERLEAVE);
-        }
-    }
     if (any(greaterThanEqual(tile, view.tiles[0].xy))) return;
 
     // Without room, both loops walk the parent's list and pick out their own: slower, but the same sums.
+    // So they do where making the list would take more turns than a software device allows.
     FineList list = FineList(source.indices + uvec2(0u, source.count), source.indices + uvec2(0u, source.count));
-    if (source.count != 0u && source.count <= view.lights_per_round) {
+    if (source.count != 0u && source.count <= 32u * view.lights_per_round) {
         uint count = 0u;
         for (uint block = 0u; block < blocks_of(source.count); block++) count += bitCount(pool[source.masks + block]);
         uint words = in_whole_turns(count);
         uint start = view.pool_start + view.pool_blocks * BLOCK_WORDS, before = atomicAdd(totals.fine_words_wanted, words);
-        if (before <= view.pool_end - start && words <= view.pool_end - start - before) {
+        if (count <= 8u * view.lights_per_round && before <= view.pool_end - start && words <= view.pool_end - start - before) {
             uint next = start + before, end = next + count, simple_end = next, block = 0u, bits = 0u;
             [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN - 1u; i++) {
                 if (count + i < words) pool[end + i] = 0u;
@@ -50,4 +44,11 @@ void main() {
         }
     }
     fine_lists[tile_index(0u, tile)] = list;
+
+    uint longest = max(list.simple.y - list.simple.x, list.general.y - list.general.x);
+    for (uint round = 1u; round * view.lights_per_round < longest; round++) {
+        atomicMax(resolve_rounds[round].groups.x, view.tiles[0].x);
+        atomicMax(resolve_rounds[round].groups.y, (view.tiles[0].y + ROW_INTERLEAVE - 1u) / ROW_INTERLEAVE);
+        atomicMax(resolve_rounds[round].groups.z, ROW_INTERLEAVE);
+    }
 }

@@ -38,7 +38,7 @@ void main() {
     uint index = groups[GROUP_INDEX] * GROUP_SIZE + gl_LocalInvocationIndex;
     if ((lights[index].visibility_flags & view.visibility_mask) == 0u || (lights[index].exclusion & view.draw_bit) != 0u) return;
     uint flags = lights[index].flags;
-    vec3 position = relative_to_camera(light_poses[index].position_high, light_poses[index].position_low);
+    vec3 position = relative_to_camera(light_positions[index].high, light_positions[index].low);
     float reach = lights[index].range;
     [[dont_flatten]] if ((flags & LIGHT_LIMITED) != 0u) {
         uint extra = lights[index].extra;
@@ -46,7 +46,7 @@ void main() {
         if (!is_within_limits(position, reach, vec3(uintBitsToFloat(limits), 0.0))) return;
     }
     vec2 shape = lights[index].shape.xy;
-    vec3 forward = light_poses[index].forward;
+    vec3 forward = (flags & (LIGHT_SPOT | LIGHT_RECT)) != 0u ? light_axes[index].forward : vec3(0.0);
     float extent = (flags & LIGHT_RECT) != 0u ? length(shape) : 0.0, rounding = 2e-5 * length(position);
     reach += extent;
     vec4 sphere = vec4(position, reach);
@@ -66,8 +66,10 @@ void main() {
     }
     uvec2 first_pixel = nearest_whole(first), last_pixel = nearest_whole(last);
     light_bounds[place + 1u] = LightBounds(first_pixel.x | first_pixel.y << 16, last_pixel.x | last_pixel.y << 16, depths);
+    uint scope_node = NONE;
+    [[dont_flatten]] if ((flags & LIGHT_ONE_NODE) != 0u) scope_node = words[lights[index].extra + EXTRA_SCOPE_ENTRIES] >> 1;
     view_lights[place + 1u] = ViewLight(position, lights[index].attenuation.w, forward, shape.x, lights[index].diffuse, shape.y,
-        1.0001 * reach + rounding, extent + rounding, rounding, index);
+        1.0001 * reach + rounding, extent + rounding, scope_node, index);
     pool[place] = place + 1u | flags << ENTRY_INDEX_BITS;
     if (view.count != 0u) atomicAdd(totals.lights_in_view, 1u);
 

@@ -126,10 +126,16 @@ bool may_light(Pixel pixel, uint light_mask, uint flags, uint extra) {
     return may;
 }
 
+// Whether a light's own mask and lists let it light a pixel. The usual cases need only what is in registers.
 bool may_light(Pixel pixel, uint entry) {
     if (!SCOPES_AND_CLASSIC) return true;
-    uint index = view_lights[entry_index(entry)].index;
-    return may_light(pixel, lights[index].light_mask, entry >> ENTRY_INDEX_BITS, lights[index].extra);
+    ViewLight light = view_lights[entry_index(entry)];
+    bool is_one_node = entry_has(entry, LIGHT_ONE_NODE), has_lists = entry_has(entry, LIGHT_SCOPED);
+    bool may = any(bvec2(!is_one_node, any(equal(pixel.scopes.nearest, uvec4(light.scope_node)))));
+    [[dont_flatten]] if (any(bvec2(entry_has(entry, LIGHT_MASKED), has_lists && (!is_one_node || pixel.scopes.count > 4u)))) {
+        may = may_light(pixel, lights[light.index].light_mask, entry >> ENTRY_INDEX_BITS, lights[light.index].extra);
+    }
+    return may;
 }
 
 void add_light(inout Sums sums, Lobe lobe, vec3 l, float n_dot_l, float e, vec3 diffuse, vec3 specular) {
@@ -181,7 +187,7 @@ float shadowed(float e, Pixel pixel, uint entry) {
 
 void add_rect_light(inout Sums sums, Pixel pixel, uint entry, vec3 to_light) {
     uint index = view_lights[entry_index(entry)].index;
-    vec3 forward = light_poses[index].forward, right = light_right(light_poses[index]), up = cross(right, forward);
+    vec3 forward = light_axes[index].forward, right = light_axes[index].right, up = cross(right, forward);
     vec2 half_size = lights[index].shape.xy;
     vec3 local = to_light * mat3(right, up, forward), outside = vec3(max(abs(local.xy) - half_size, 0.0), local.z);
     float squared = dot(outside, outside), range = lights[index].range;
@@ -245,21 +251,17 @@ float simple_spot_factor(Arrival arrival, ViewLight light) {
     return fade * fade;
 }
 
-// Adds the simple lights among a turn's entries. Taken together, they hide each other's latency.
-void add_simple_lights(inout vec3 radiance, Pixel pixel, uint first) {
-    uint entries[LIGHTS_PER_TURN], any_entry = 0u;
+// Taken together, a turn's lights hide each other's latency. `allowed` is 1 or 0 for each.
+void add_allowed_lights(inout vec3 radiance, Pixel pixel, uint entries[LIGHTS_PER_TURN], uint any_entry, float allowed[LIGHTS_PER_TURN]) {
     Arrival arrivals[LIGHTS_PER_TURN];
     [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
-        any_entry |= entries[i] = entry_has(pool[first + i], LIGHT_SIMPLE) ? pool[first + i] : 0u;
         arrivals[i] = simple_arrival(pixel, view_lights[entry_index(entries[i])]);
+        arrivals[i].e *= allowed[i];
     }
     [[dont_flatten]] if (entry_has(any_entry, LIGHT_SPOT)) {
         [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
             arrivals[i].e *= simple_spot_factor(arrivals[i], view_lights[entry_index(entries[i])]);
         }
-    }
-    [[dont_flatten]] if (SCOPES_AND_CLASSIC && entry_has(any_entry, LIGHT_MASKED | LIGHT_SCOPED)) {
-        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) arrivals[i].e *= float(may_light(pixel, entries[i]));
     }
     float lit = 0.0;
     [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) lit = fma(arrivals[i].e, arrivals[i].n_dot_l, lit);
@@ -271,6 +273,23 @@ void add_simple_lights(inout vec3 radiance, Pixel pixel, uint first) {
             radiance = fma(view_lights[entry_index(entries[i])].color, answer, radiance);
         }
     }
+}
+
+// Adds the simple lights among a turn's entries.
+void add_simple_lights(inout vec3 radiance, Pixel pixel, uint first) {
+    uint entries[LIGHTS_PER_TURN], any_entry = 0u;
+    float allowed[LIGHTS_PER_TURN], any_allowed = 1.0;
+    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+        any_entry |= entries[i] = entry_has(pool[first + i], LIGHT_SIMPLE) ? pool[first + i] : 0u;
+        allowed[i] = 1.0;
+    }
+    [[dont_flatten]] if (SCOPES_AND_CLASSIC && entry_has(any_entry, LIGHT_MASKED | LIGHT_SCOPED)) {
+        any_allowed = 0.0;
+        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+            any_allowed += allowed[i] = float(all(bvec2(entries[i] != 0u, may_light(pixel, entries[i]))));
+        }
+    }
+    [[dont_flatten]] if (any_allowed != 0.0) add_allowed_lights(radiance, pixel, entries, any_entry, allowed);
 }
 
 vec3 shade(vec2 at, float depth, uvec4 stored, uvec2 simple, uvec2 general, float least_depth) {
@@ -310,7 +329,7 @@ void main() {
     FineList list = FineList(uvec2(0u, view.light_count), uvec2(0u, view.light_count));
     if (view.cull_lights != 0u) list = fine_lists[tile_index(0u, tile)];
     uvec2 simple = in_round(list.simple), general = in_round(list.general);
-    if (round_index != 0u && general.x == general.y) return;
+    if (round_index != 0u && simple.x == simple.y && general.x == general.y) return;
     if (view.count != 0u && round_index == 0u && gl_LocalInvocationID.x == 0u) count_listed(list, tile);
 
     // Threads past the edge repeat its pixel, and the background lights nothing: control flow stays uniform.
@@ -325,6 +344,6 @@ void main() {
     if (depth <= 0.0) color = vec3(0.0);
     if (round_index != 0u) color += textureLod(earlier_rounds, uv_of_pixel(at), 0.0).rgb;
     // Negative light may still be made up for in a later round.
-    float least = general.y < list.general.y ? -view.hdr_max : 0.0;
+    float least = simple.y < list.simple.y || general.y < list.general.y ? -view.hdr_max : 0.0;
     imageStore(hdr_image, ivec2(own), vec4(clamp(mix(color, vec3(0.0), isnan(color)), least, view.hdr_max), 1.0));
 }

@@ -76,7 +76,7 @@ vec2 trim_to_shape(vec2 span, uint entry, vec3 nearest, vec3 ray, float slack) {
     vec2 wide = min(near.x, far.x) > slack ? vec2(HUGE, -HUGE) : span;
     vec2 trimmed = cosine < 0.0 ? wide : trim(span, vec2(near.x, far.x), vec2(near.y, far.y), slack);
     [[dont_flatten]] if (is_rect) {
-        vec3 right = light_right(light_poses[light.index]);
+        vec3 right = light_axes[light.index].right;
         mat3 frame = mat3(right, cross(right, forward), forward);
         near = rect_gap((nearest + ray * span.x) * frame, ray * frame, vec2(light.shape_x, light.shape_y));
         far = rect_gap((nearest + ray * span.y) * frame, ray * frame, vec2(light.shape_x, light.shape_y));
@@ -141,7 +141,7 @@ Crossing cross_sphere(FineTile tile, uint entry) {
     vec3 half_size = needle.half_size * (view.w_from_depth.x + view.w_from_depth.y * deepest);
     vec2 aside = max(abs(center.xy) - half_size.xy, 0.0);
     float chord_squared = light.reach * light.reach - dot(aside, aside);
-    float chord = chord_squared >= 0.0 ? sqrt(chord_squared) : -HUGE, margin = half_size.z + light.rounding;
+    float chord = chord_squared >= 0.0 ? sqrt(chord_squared) : -HUGE, margin = half_size.z + 2e-5 * dot(abs(light.position), vec3(1.0));
     vec2 span = vec2(tile.depth.nearest, tile.depth.farthest) * needle.length_per_depth - center.z;
     return Crossing(center, half_size, vec2(max(span.x, -chord) - margin, min(span.y, chord) + margin));
 }

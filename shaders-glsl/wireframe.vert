@@ -42,9 +42,10 @@ void main() {
     color = vec3(0.0, 1.0, 0.0);
 #else
     LightRecord light = lights[gl_InstanceIndex];
-    LightPose pose = light_poses[gl_InstanceIndex];
-    mat3 frame = mat3(light_right(pose), cross(light_right(pose), pose.forward), pose.forward);
-    vec3 position = relative_to_camera(pose.position_high, pose.position_low) + frame * light_vertex(light, gl_VertexIndex);
+    LightPosition place = light_positions[gl_InstanceIndex];
+    LightAxes axes = light_axes[gl_InstanceIndex];
+    mat3 frame = mat3(axes.right, cross(axes.right, axes.forward), axes.forward);
+    vec3 position = relative_to_camera(place.high, place.low) + frame * light_vertex(light, gl_VertexIndex);
     uint flags = light.visibility_flags, exclusion = light.exclusion;
     color = abs(light.diffuse) + abs(light.specular) + 1e-20;
     color /= max(max(color.r, color.g), color.b);

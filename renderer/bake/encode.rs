@@ -22,6 +22,8 @@ impl BakePlan {
         let mut encoder = png::Encoder::new(out, width, height);
         encoder.set_color(png::ColorType::Rgb);
         encoder.set_depth(png::BitDepth::Sixteen);
+        // The default level would take longer than the bake.
+        encoder.set_compression(png::Compression::Fast);
         encoder.set_source_gamma(png::ScaledFloat::new(1.0));
         encoder.add_itxt_chunk(LightmapHeader::KEY.into(), header)?;
         let mut writer = encoder.write_header()?;

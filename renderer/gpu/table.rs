@@ -66,11 +66,11 @@ impl<T: Pod + PartialEq> Table<T> {
         }
     }
 
-    /// Sets an item that exists and is known to differ. It does not wait to read the old one.
+    /// An item that is about to change. Unlike `set`, this does not wait to read the old one.
     #[inline]
-    pub fn overwrite(&mut self, index: u32, item: T) {
-        self.items[index as usize] = item;
+    pub fn edit(&mut self, index: u32) -> &mut T {
         self.mark(index);
+        &mut self.items[index as usize]
     }
 
     #[inline]

@@ -29,10 +29,10 @@ pub struct Global {
 pub struct Lights {
     /// Point, spot and rect lights. Unused entries have no visibility flags.
     pub records: Table<LightRecord>,
-    pub poses: Table<LightPose>,
+    pub positions: Table<LightPosition>,
+    pub axes: Table<LightAxes>,
     pub groups: LightGroups,
-    /// How far each light reaches from its position.
-    reaches: Vec<f32>,
+
     /// By node slot.
     pub globals: BTreeMap<u32, Global>,
     /// The local lights that cast shadows, by node slot, each with its index in a view's shadow table.
@@ -51,12 +51,13 @@ impl Lights {
     pub fn new(device: &Arc<Device>) -> Result<Self, Error> {
         Ok(Self {
             records: Table::storage(device, "lights")?,
-            poses: Table::storage(device, "light poses")?,
+            positions: Table::storage(device, "light positions")?,
+            axes: Table::storage(device, "light axes")?,
             globals: BTreeMap::new(),
             shadowed: BTreeMap::new(),
             indices: Vec::new(),
             groups: LightGroups::default(),
-            reaches: Vec::new(),
+
             shadow_numbers: Numbers::default(),
             needing: Default::default(),
             renewed: Vec::new(),
@@ -88,8 +89,8 @@ impl Lights {
         let capacity = self.groups.capacity();
         Error::check_limit("local lights", capacity.into(), ((1 << ENTRY_INDEX_BITS) - GROUP_SIZE).into())?;
         self.records.grow_to(capacity);
-        self.poses.grow_to(capacity);
-        self.reaches.resize(capacity as usize, 0.0);
+        self.positions.grow_to(capacity);
+        self.axes.grow_to(capacity);
         while let Some((slot, old_words)) = self.renewed.pop() {
             self.write(scene, slot, old_words, words)?;
         }
@@ -97,11 +98,17 @@ impl Lights {
 
         scene.changed(Change::Moved, since).for_each(|slot| {
             if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
-                self.poses.overwrite(index, pose(world, self.groups.class_of(index)));
+                let position = self.positions.edit(index);
+                (position.high, position.low) = position_of(world);
                 self.groups.touch(index);
             }
         });
-        self.groups.refit(|index| (self.poses.get(index).position_high, self.reaches[index as usize]));
+        for slot in scene.changed(Change::Turned, since) {
+            if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
+                self.axes.set(index, axes_of(world, self.records.get(index).flags));
+            }
+        }
+        self.groups.refit(|index| (self.positions.get(index).high, self.positions.get(index).reach));
         Ok(())
     }
 
@@ -128,7 +135,7 @@ impl Lights {
             self.records.set(index, LightRecord::zeroed());
         }
         let Some(((id, _), class)) = local.zip(class) else { return Ok(None) };
-        Ok(Some(Newcomer { position: pose(&scene.world_transform(id)?, class).position_high, class, slot }))
+        Ok(Some(Newcomer { position: position_of(&scene.world_transform(id)?).0, class, slot }))
     }
 
     fn write(&mut self, scene: &Scene, slot: u32, old_words: Range<u32>, words: &mut WordPool) -> Result<(), Error> {
@@ -148,9 +155,11 @@ impl Lights {
             return Ok(());
         };
         self.records.set(index, record);
-        self.poses.set(index, pose(&scene.world_transform(id)?, self.groups.class_of(index)));
+        let world = scene.world_transform(id)?;
+        self.axes.set(index, axes_of(&world, record.flags));
         let extent = if let LightKind::Rect { size } = light.kind { size.length() / 2.0 } else { 0.0 };
-        self.reaches[index as usize] = record.range + extent;
+        let (high, low) = position_of(&world);
+        self.positions.set(index, LightPosition { high, reach: record.range + extent, low, unused: 0 });
         self.groups.touch(index);
         Ok(())
     }
@@ -184,14 +193,15 @@ fn resolve_features(record: &LightRecord) -> usize {
         as usize
 }
 
-/// Axes that a light's class does not use are not worked out: that is most of the cost of moving a point light.
 #[inline]
-fn pose(world: &Transform, class: LightClass) -> LightPose {
-    let (position_high, position_low) =
-        split(if world.translation.length_squared() < 1e34 { world.translation } else { DVec3::splat(1e17) });
-    let forward = if class == LightClass::SimplePoint { Vec3::NEG_Z } else { world.forward() };
-    let right = if class == LightClass::General { world.right() } else { forward.any_orthonormal_vector() };
-    LightPose { position_high, position_low, forward, right_x: right.x, right_y: right.y, right_z: right.z }
+fn position_of(world: &Transform) -> (Vec3, Vec3) {
+    split(if world.translation.length_squared() < 1e34 { world.translation } else { DVec3::splat(1e17) })
+}
+
+/// A point light's axes stay as they are when it turns, so that costs no upload.
+fn axes_of(world: &Transform, flags: u32) -> LightAxes {
+    let world = if flags & (LIGHT_SPOT | LIGHT_RECT) != 0 { world } else { &Transform::IDENTITY };
+    LightAxes { forward: world.forward(), right: world.right(), ..LightAxes::default() }
 }
 
 fn record(scene: &Scene, id: NodeId, light: &Light) -> Result<LightRecord, Error> {
@@ -206,6 +216,8 @@ fn record(scene: &Scene, id: NodeId, light: &Light) -> Result<LightRecord, Error
     };
     let confined = scene.is_confined(id);
     let scoped = flag(confined, LIGHT_CONFINED) | flag(confined || scene.listings(id).next().is_some(), LIGHT_SCOPED);
+    let lists_one = scene.listings(id).take(2).map(|(_, listing)| listing).eq([Listing::Scope]);
+    let scoped = scoped | flag(lists_one, LIGHT_ONE_NODE);
     let falloff = light.attenuation;
     let smooth = if falloff.smooth_range { falloff.range.powi(-2).min(f32::MAX) } else { 0.0 };
     Ok(LightRecord {

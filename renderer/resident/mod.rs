@@ -18,7 +18,7 @@ pub use lights::{Global, Lights};
 pub use surfaces::Surfaces;
 
 use crate::Error;
-use crate::gpu::{Commands, Device, Uploads, WordPool};
+use crate::gpu::{Commands, Device, Slice, Uploads, WordPool};
 use crate::scene::{Cursor, Scene};
 use crate::shared::*;
 
@@ -29,7 +29,7 @@ pub struct Resident {
     pub instances: Instances,
     pub lights: Lights,
     /// Scope lists and the lights' rarer values.
-    pub words: WordPool,
+    words: WordPool,
 }
 
 impl Resident {
@@ -64,7 +64,8 @@ impl Resident {
         self.instances.chunks.placements.upload(uploads)?;
         self.instances.chunks.records.upload(uploads)?;
         self.lights.records.upload(uploads)?;
-        self.lights.poses.upload(uploads)?;
+        self.lights.positions.upload(uploads)?;
+        self.lights.axes.upload(uploads)?;
         self.words.table.upload(uploads)
     }
 
@@ -72,9 +73,17 @@ impl Resident {
     pub fn bind(&self, commands: &mut Commands) {
         commands.bind(BIND_SURFACES, self.surfaces.table.slice());
         commands.bind(BIND_CULL_RECORDS, self.instances.chunks.records.slice());
-        commands.bind(BIND_LIGHTS, self.lights.records.slice());
-        commands.bind(BIND_LIGHT_POSES, self.lights.poses.slice());
-        commands.bind(BIND_WORDS, self.words.table.slice());
+        self.light_buffers().into_iter().for_each(|(binding, slice)| commands.bind(binding, slice));
+    }
+
+    /// What `lights.glsl` declares.
+    pub fn light_buffers(&self) -> [(u32, Slice); 4] {
+        [
+            (BIND_LIGHTS, self.lights.records.slice()),
+            (BIND_LIGHT_POSITIONS, self.lights.positions.slice()),
+            (BIND_LIGHT_AXES, self.lights.axes.slice()),
+            (BIND_WORDS, self.words.table.slice()),
+        ]
     }
 
     /// The simplest resolve shader that is right for a view of the scene.

@@ -9,11 +9,13 @@ use super::Scene;
 
 const FAN_OUT: usize = 32;
 
-/// The kinds of change. The first three are by node slot, the others by the asset's slot.
+/// The kinds of change. The first four are by node slot, the others by the asset's slot.
 #[derive(Clone, Copy)]
 pub(crate) enum Change {
     /// The world transform of a node that has an object or a light.
     Moved,
+    /// The same of a light, where more than the position changed.
+    Turned,
     /// A node's object, or anything that it inherits or uses, apart from its transform.
     Object,
     /// A node's light, or anything that it inherits, apart from its transform.
@@ -46,7 +48,7 @@ struct Stamps {
 
 pub(super) struct Changes {
     now: Cursor,
-    stamps: [Stamps; 6],
+    stamps: [Stamps; 7],
 }
 
 impl Default for Changes {

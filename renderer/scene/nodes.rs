@@ -369,9 +369,15 @@ impl Scene {
         let node = self.at(slot);
         let world = node.parent.slot().map_or(node.local, |parent| self.at(parent).world * node.local);
         let (id, node) = self.at_mut(slot);
-        if std::mem::replace(&mut node.world, world) == world {
+        let old = std::mem::replace(&mut node.world, world);
+        let has_turned = old.linear != world.linear;
+        if !has_turned && old.translation == world.translation {
             return false;
         }
+        if has_turned && node.light.is_some() {
+            self.changes.mark(Change::Turned, slot);
+        }
+        let node = self.at(slot);
         let (watched, occupied) = (node.watched, node.object.is_some() || node.light.is_some());
         if watched {
             self.notices.push(Notice::Moved(id));

@@ -5,12 +5,9 @@
 #include "common.glsl"
 
 READS(BIND_LIGHTS, LightRecord, lights);
-READS(BIND_LIGHT_POSES, LightPose, light_poses);
+READS(BIND_LIGHT_POSITIONS, LightPosition, light_positions);
+READS(BIND_LIGHT_AXES, LightAxes, light_axes);
 READS(BIND_WORDS, uint, words);
-
-vec3 light_right(LightPose pose) {
-    return vec3(pose.right_x, pose.right_y, pose.right_z);
-}
 
 uint light_parameter_count(uint extra) {
     return words[extra + EXTRA_PARAMETER_COUNT];
@@ -57,10 +54,7 @@ ScopeChain load_scope_chain(uint first, uint count) {
 bool is_in_scope(ScopeChain chain, uint flags, uint extra) {
     uint entries = extra + EXTRA_SCOPE_ENTRIES, count = words[extra + EXTRA_SCOPE_COUNT];
     bool lit = (flags & LIGHT_CONFINED) == 0u;
-    if (count == 1u && chain.count <= 4u) {
-        uint entry = words[entries];
-        lit = any(equal(chain.nearest, uvec4(entry >> 1))) ? (entry & 1u) != 0u : lit;
-    } else if (count != 0u) {
+    if (count != 0u) {
         for (uint i = 0u; i < chain.count; i++) {
             uint node = words[chain.first + i], at = entries;
             for (uint left = count; left > 1u; left -= left / 2u) {

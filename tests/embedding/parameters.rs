@@ -8,11 +8,11 @@ use lucerna::scene::{Light, NodeId, Scene, Transform};
 use crate::host::Host;
 use crate::support::Outcome;
 
-const RESULT_BINDING: u32 = 40;
+const RESULT_BINDING: u32 = 100;
 const SHADER: &str = r#"#version 460
 #include "lights.glsl"
 layout(push_constant) uniform constants { uint index, extra; };
-WRITES(40, vec4, result);
+WRITES(100, vec4, result);
 void main() {
     result[gl_WorkGroupID.x] = light_parameter(index == NONE ? extra : lights[index].extra, gl_WorkGroupID.x);
 }"#;
@@ -51,7 +51,7 @@ fn read_parameters(host: &mut Host, scene: &Scene, light: NodeId) -> Outcome<[Ve
 
         host.frame(scene, |frame| {
             let result = (RESULT_BINDING, vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE });
-            let buffers: Vec<_> = frame.light_buffers().into_iter().chain([result]).collect();
+            let buffers: Vec<_> = frame.light_buffers().chain([result]).collect();
             let location = frame.light_location(light).context("the light is shown")?;
             let finished = frame.finish();
 
