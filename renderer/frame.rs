@@ -147,6 +147,11 @@ impl<'a> Frame<'a> {
         self.renderer.is_loading()
     }
 
+    /// The bytes of the scene that this frame copies to the device.
+    pub fn bytes_uploaded(&self) -> u64 {
+        self.renderer.uploads.bytes()
+    }
+
     /// Ends the frame, which the host must now submit.
     pub fn finish(mut self) -> FrameId {
         let renderer = &mut *self.renderer;

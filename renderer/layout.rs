@@ -347,7 +347,7 @@ shared! {
         unused: u32,
     }
 
-    /// How a local light is turned.
+    /// How a spot or a rect is turned. A point light has none.
     struct LightAxes {
         forward: Vec3,
         unused: u32,

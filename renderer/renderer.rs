@@ -177,6 +177,12 @@ impl Renderer {
             (self.device.pipelines_built(), self.device.memory_bytes());
     }
 
+    /// Lets go of the staging memory that no frame holds, as after a level has loaded. It is freed when the next frame
+    /// retires. Otherwise that happens a few frames after its last use.
+    pub fn trim(&mut self) {
+        self.uploads.trim();
+    }
+
     /// Whether meshes or textures still wait for the upload budget. Objects appear once theirs are resident.
     pub fn is_loading(&self) -> bool {
         self.resident.assets.is_loading()

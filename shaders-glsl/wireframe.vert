@@ -43,7 +43,8 @@ void main() {
 #else
     LightRecord light = lights[gl_InstanceIndex];
     LightPosition place = light_positions[gl_InstanceIndex];
-    LightAxes axes = light_axes[gl_InstanceIndex];
+    LightAxes axes = LightAxes(vec3(0.0, 0.0, -1.0), 0u, vec3(1.0, 0.0, 0.0), 0u);
+    if ((light.flags & (LIGHT_SPOT | LIGHT_RECT)) != 0u) axes = light_axes[gl_InstanceIndex];
     mat3 frame = mat3(axes.right, cross(axes.right, axes.forward), axes.forward);
     vec3 position = relative_to_camera(place.high, place.low) + frame * light_vertex(light, gl_VertexIndex);
     uint flags = light.visibility_flags, exclusion = light.exclusion;

@@ -74,6 +74,11 @@ impl Belt {
         self.blocks.iter_mut().filter(|block| block.frame <= frame).for_each(|block| block.used = 0);
     }
 
+    /// Frees the blocks that no frame holds.
+    pub fn trim(&mut self) {
+        self.blocks.retain(|block| block.used != 0);
+    }
+
     /// Takes back what the current frame has reserved.
     pub fn rewind(&mut self) {
         let frame = self.device.frame();

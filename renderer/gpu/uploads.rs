@@ -132,6 +132,10 @@ impl Uploads {
         self.bytes = 0;
     }
 
+    pub fn trim(&mut self) {
+        self.staging.trim();
+    }
+
     pub fn retire(&mut self, frame: u64) {
         self.staging.retire(frame);
     }

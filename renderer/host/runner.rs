@@ -13,6 +13,9 @@ use crate::{Frame, FrameId, Renderer, RendererSettings};
 /// The most frames that a host ever has in flight.
 pub const MAX_FRAMES_IN_FLIGHT: usize = 3;
 
+/// An upload this large gets a frame of its own, so that its staging memory is gone before the views' comes.
+const BULK_BYTES: u64 = 64 << 20;
+
 struct Slot {
     pool: Owned<vk::CommandPool>,
     commands: vk::CommandBuffer,
@@ -75,6 +78,8 @@ impl Runner {
     ) -> Result<Option<Recorded>, HostError> {
         puffin::profile_function!();
         self.wait_until(MAX_FRAMES_IN_FLIGHT - 1)?;
+        // Trimmed memory goes when the frame after it retires.
+        let mut was_bulk = false;
         loop {
             let (device, slot) = (&self.vulkan.device, &self.slots[self.next]);
             let commands = slot.commands;
@@ -85,13 +90,18 @@ impl Runner {
                 device.begin_command_buffer(commands, &begin)?;
                 self.renderer.begin_frame(scene, commands)?
             };
-            if !frame.is_loading() {
+            let is_bulk = frame.bytes_uploaded() > BULK_BYTES;
+            if !frame.is_loading() && !is_bulk && !was_bulk {
                 return Ok(draw(frame)?.map(|frame| Recorded { commands, frame }));
             }
             let frame = frame.finish();
             self.submit(Recorded { commands, frame }, &Semaphores::default())?;
             // One frame's staging memory at a time keeps the peak low.
             self.wait_until(0)?;
+            if is_bulk {
+                self.renderer.trim();
+            }
+            was_bulk = is_bulk;
         }
     }
 

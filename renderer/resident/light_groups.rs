@@ -75,7 +75,8 @@ impl LightGroups {
     pub fn admit(&mut self, newcomers: &mut [Newcomer], mut seat: impl FnMut(u32, u32)) {
         newcomers.sort_unstable_by_key(|newcomer| (newcomer.class, newcomer.slot));
         let position = |newcomer: &Newcomer| newcomer.position.as_dvec3();
-        for class in newcomers.chunk_by_mut(|a, b| a.class == b.class) {
+        // Point lights get the highest indices, which keeps the table of axes short.
+        for class in newcomers.chunk_by_mut(|a, b| a.class == b.class).rev() {
             split_spatially(class, GROUP_SIZE as usize, &position, &mut |batch| {
                 // Full batches get groups of their own, unless the groups that exist are half empty.
                 let is_sparse = self.groups.len() - self.numbers.free.len() > 4 + 2 * self.count / GROUP_SIZE as usize;

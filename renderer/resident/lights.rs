@@ -30,6 +30,7 @@ pub struct Lights {
     /// Point, spot and rect lights. Unused entries have no visibility flags.
     pub records: Table<LightRecord>,
     pub positions: Table<LightPosition>,
+    /// It ends at the last spot or rect.
     pub axes: Table<LightAxes>,
     pub groups: LightGroups,
 
@@ -90,26 +91,40 @@ impl Lights {
         Error::check_limit("local lights", capacity.into(), ((1 << ENTRY_INDEX_BITS) - GROUP_SIZE).into())?;
         self.records.grow_to(capacity);
         self.positions.grow_to(capacity);
-        self.axes.grow_to(capacity);
         while let Some((slot, old_words)) = self.renewed.pop() {
             self.write(scene, slot, old_words, words)?;
         }
         self.renewed.shrink_to(KEPT_SCRATCH);
 
-        scene.changed(Change::Moved, since).for_each(|slot| {
-            if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
-                let position = self.positions.edit(index);
-                (position.high, position.low) = position_of(world);
-                self.groups.touch(index);
-            }
-        });
+        self.follow_moves(scene, since);
         for slot in scene.changed(Change::Turned, since) {
             if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
-                self.axes.set(index, axes_of(world, self.records.get(index).flags));
+                self.turn(index, world);
             }
         }
         self.groups.refit(|index| (self.positions.get(index).high, self.positions.get(index).reach));
         Ok(())
+    }
+
+    /// Reads a batch before it writes it. The reads are in order and the writes scattered, and apart they overlap better.
+    fn follow_moves(&mut self, scene: &Scene, since: Cursor) {
+        let (mut moved, mut batch) =
+            (scene.changed(Change::Moved, since).peekable(), [(0, Vec3::ZERO, Vec3::ZERO); 128]);
+        while moved.peek().is_some() {
+            let mut count = 0;
+            for slot in moved.by_ref().take(batch.len()) {
+                if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
+                    let (high, low) = position_of(world);
+                    batch[count] = (index, high, low);
+                    count += 1;
+                }
+            }
+            for &(index, high, low) in &batch[..count] {
+                let position = self.positions.edit(index);
+                (position.high, position.low) = (high, low);
+                self.groups.touch(index);
+            }
+        }
     }
 
     /// Takes a slot's old light out of the counts. It keeps its index while its class stays, or else is returned.
@@ -156,12 +171,18 @@ impl Lights {
         };
         self.records.set(index, record);
         let world = scene.world_transform(id)?;
-        self.axes.set(index, axes_of(&world, record.flags));
+        self.turn(index, &world);
         let extent = if let LightKind::Rect { size } = light.kind { size.length() / 2.0 } else { 0.0 };
         let (high, low) = position_of(&world);
         self.positions.set(index, LightPosition { high, reach: record.range + extent, low, unused: 0 });
         self.groups.touch(index);
         Ok(())
+    }
+
+    fn turn(&mut self, index: u32, world: &Transform) {
+        if self.records.get(index).flags & (LIGHT_SPOT | LIGHT_RECT) != 0 {
+            self.axes.set(index, LightAxes { forward: world.forward(), right: world.right(), ..LightAxes::default() });
+        }
     }
 }
 
@@ -196,12 +217,6 @@ fn resolve_features(record: &LightRecord) -> usize {
 #[inline]
 fn position_of(world: &Transform) -> (Vec3, Vec3) {
     split(if world.translation.length_squared() < 1e34 { world.translation } else { DVec3::splat(1e17) })
-}
-
-/// A point light's axes stay as they are when it turns, so that costs no upload.
-fn axes_of(world: &Transform, flags: u32) -> LightAxes {
-    let world = if flags & (LIGHT_SPOT | LIGHT_RECT) != 0 { world } else { &Transform::IDENTITY };
-    LightAxes { forward: world.forward(), right: world.right(), ..LightAxes::default() }
 }
 
 fn record(scene: &Scene, id: NodeId, light: &Light) -> Result<LightRecord, Error> {

@@ -138,7 +138,7 @@ impl Scene {
         }
         for &(node, translation) in moves {
             if std::mem::replace(&mut self.nodes[node.0].local.translation, translation) != translation {
-                self.walk(node.slot(), Self::place);
+                self.walk(node.slot(), Self::shift);
             }
         }
         Ok(())
@@ -368,16 +368,28 @@ impl Scene {
     fn place(&mut self, slot: u32) -> bool {
         let node = self.at(slot);
         let world = node.parent.slot().map_or(node.local, |parent| self.at(parent).world * node.local);
-        let (id, node) = self.at_mut(slot);
-        let old = std::mem::replace(&mut node.world, world);
-        let has_turned = old.linear != world.linear;
-        if !has_turned && old.translation == world.translation {
-            return false;
-        }
+        let node = self.at_mut(slot).1;
+        let has_turned = std::mem::replace(&mut node.world.linear, world.linear) != world.linear;
         if has_turned && node.light.is_some() {
             self.changes.mark(Change::Turned, slot);
         }
+        self.move_to(slot, world.translation, has_turned)
+    }
+
+    /// As `place`, where nothing has turned.
+    #[inline]
+    fn shift(&mut self, slot: u32) -> bool {
         let node = self.at(slot);
+        let local = node.local.translation;
+        self.move_to(slot, node.parent.slot().map_or(local, |parent| self.at(parent).world.point(local)), false)
+    }
+
+    #[inline]
+    fn move_to(&mut self, slot: u32, translation: DVec3, has_turned: bool) -> bool {
+        let (id, node) = self.at_mut(slot);
+        if std::mem::replace(&mut node.world.translation, translation) == translation && !has_turned {
+            return false;
+        }
         let (watched, occupied) = (node.watched, node.object.is_some() || node.light.is_some());
         if watched {
             self.notices.push(Notice::Moved(id));

@@ -46,8 +46,10 @@ struct ScopeChain {
 };
 
 ScopeChain load_scope_chain(uint first, uint count) {
-    uvec4 nearest;
-    [[unroll]] for (uint i = 0u; i < 4u; i++) nearest[i] = i < count ? words[first + i] : NONE;
+    uvec4 nearest = uvec4(count != 0u ? words[first] : NONE, NONE, NONE, NONE);
+    [[dont_flatten]] if (count > 1u) {
+        [[unroll]] for (uint i = 1u; i < 4u; i++) nearest[i] = i < count ? words[first + i] : NONE;
+    }
     return ScopeChain(nearest, first, count);
 }
 
