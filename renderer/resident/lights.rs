@@ -96,7 +96,13 @@ impl Lights {
         }
         self.renewed.shrink_to(KEPT_SCRATCH);
 
-        self.follow_moves(scene, since);
+        scene.changed(Change::Moved, since).for_each(|slot| {
+            if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
+                let position = self.positions.edit(index);
+                (position.high, position.low) = position_of(world);
+                self.groups.touch(index);
+            }
+        });
         for slot in scene.changed(Change::Turned, since) {
             if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
                 self.turn(index, world);
@@ -104,27 +110,6 @@ impl Lights {
         }
         self.groups.refit(|index| (self.positions.get(index).high, self.positions.get(index).reach));
         Ok(())
-    }
-
-    /// Reads a batch before it writes it. The reads are in order and the writes scattered, and apart they overlap better.
-    fn follow_moves(&mut self, scene: &Scene, since: Cursor) {
-        let (mut moved, mut batch) =
-            (scene.changed(Change::Moved, since).peekable(), [(0, Vec3::ZERO, Vec3::ZERO); 128]);
-        while moved.peek().is_some() {
-            let mut count = 0;
-            for slot in moved.by_ref().take(batch.len()) {
-                if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
-                    let (high, low) = position_of(world);
-                    batch[count] = (index, high, low);
-                    count += 1;
-                }
-            }
-            for &(index, high, low) in &batch[..count] {
-                let position = self.positions.edit(index);
-                (position.high, position.low) = (high, low);
-                self.groups.touch(index);
-            }
-        }
     }
 
     /// Takes a slot's old light out of the counts. It keeps its index while its class stays, or else is returned.
