@@ -9,6 +9,8 @@ use nv_flip::FlipImageRgb8;
 
 /// FLIP holds some 100 bytes a pixel.
 const MAX_PIXELS: u64 = 4096 * 4096;
+/// The peak is a mean over a square of this side. Drivers disagree about a lone pixel on an edge, and faults are wider.
+const PATCH_SIDE: usize = 5;
 
 /// Kept as a PNG, since a run holds all its pictures until it writes its report.
 pub struct Picture {
@@ -51,10 +53,10 @@ pub fn require_size([width, height]: [u32; 2]) -> Result<()> {
 pub struct Difference {
     /// Over all pixels, which shows a faint change to much of the picture.
     pub mean: f64,
-    /// Of the worst pixel, which shows a small thing that changed.
+    /// Of the worst patch, which shows a small thing that changed.
     pub peak: f64,
-    /// Where that pixel is, from the top left.
-    pub peak_at: [u32; 2],
+    /// Where the middle of that patch is, from the top left.
+    pub peak_at: [usize; 2],
     /// Each pixel's error, from black through purple and orange to white.
     pub map: Picture,
 }
@@ -64,12 +66,23 @@ impl Difference {
     pub fn between(before: &Picture, after: &Picture) -> Result<Self> {
         let map = nv_flip::flip(before.for_flip()?, after.for_flip()?, nv_flip::DEFAULT_PIXELS_PER_DEGREE);
         let errors = map.to_vec();
-        let (peak, worst) = errors.iter().zip(0..).max_by(|a, b| a.0.total_cmp(b.0)).context("there are no pixels")?;
+        let (peak, peak_at) = worst_patch(&errors, after.size);
         Ok(Self {
             mean: errors.iter().copied().map(f64::from).sum::<f64>() / errors.len() as f64,
-            peak: (*peak).into(),
-            peak_at: [worst % after.size[0], worst / after.size[0]],
+            peak,
+            peak_at,
             map: Picture::new(after.size, &map.apply_color_lut(&nv_flip::magma_lut()).to_vec())?,
         })
     }
+}
+
+fn worst_patch(errors: &[f32], size: [u32; 2]) -> (f64, [usize; 2]) {
+    let [width, height] = size.map(|side| side as usize);
+    let (across, down) = (PATCH_SIDE.min(width), PATCH_SIDE.min(height));
+    let corners = (0..=height - down).flat_map(|top| (0..=width - across).map(move |left| (left, top)));
+    let patches = corners.map(|(left, top)| {
+        let sum: f32 = (top..top + down).flat_map(|row| &errors[row * width + left..][..across]).sum();
+        (f64::from(sum) / (across * down) as f64, [left + across / 2, top + down / 2])
+    });
+    patches.max_by(|a, b| a.0.total_cmp(&b.0)).expect("a picture has pixels")
 }

@@ -10,7 +10,7 @@ use super::flip::{Difference, Picture};
 use crate::report::Counters;
 
 const MAX_MEAN: f64 = 0.01;
-const MAX_PEAK: f64 = 0.06;
+const MAX_PEAK: f64 = 0.08;
 const MAX_GROWTH: f64 = 0.1;
 const TIMEOUT: f64 = 300.0;
 
@@ -20,7 +20,7 @@ pub struct Limits {
     #[arg(help = format!("The most FLIP error, from 0 to 1, as a mean over the picture [default: {MAX_MEAN}]"))]
     max_mean: Option<f64>,
     #[arg(long, value_name = "ERROR", value_parser = number_up_to(1.0))]
-    #[arg(help = format!("The most FLIP error of any pixel [default: {MAX_PEAK}]"))]
+    #[arg(help = format!("The most FLIP error as a mean over any 5x5 pixels [default: {MAX_PEAK}]"))]
     max_peak: Option<f64>,
     #[arg(long, value_name = "SHARE", value_parser = number_up_to(f64::INFINITY))]
     #[arg(help = format!("The share by which a counter may grow [default: {MAX_GROWTH}]"))]

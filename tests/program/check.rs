@@ -186,7 +186,7 @@ fn two_pictures_are_compared_and_the_page_holds_them_and_their_difference() {
     folder.exits(2, "check --pictures grey.png dotted.png --update");
 
     let text = folder.exits(1, "check --pictures grey.png dotted.png --html report.html --junit report.xml");
-    assert!(text.contains("peak error"), "{text}");
+    assert!(text.contains("peak error") && text.contains("at 40,12"), "{text}");
     assert!(String::from_utf8(folder.read("report.xml")).unwrap().contains("<failure"));
     let page = String::from_utf8(folder.read("report.html")).unwrap();
     assert!(["href", "url(", "<script"].iter().all(|outside| !page.contains(outside)));
