@@ -20,7 +20,7 @@ pub struct CaptureArgs {
     /// Save them as a trace for Perfetto
     #[arg(long, global = true, value_name = "F.json")]
     trace: Option<PathBuf>,
-    /// Serve them live to puffin_viewer on this port of 127.0.0.1; its default is 8585
+    /// Serve them live to puffin_viewer on this port of 127.0.0.1, such as 8585
     #[arg(long, global = true, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
     serve_profile: Option<u16>,
 }

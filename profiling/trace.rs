@@ -13,7 +13,8 @@ pub fn write(frames: &FrameView, out: impl Write) -> Result<()> {
     let mut threads = BTreeMap::new();
     for frame in frames.all_uniq() {
         for (thread, scopes) in &frame.unpacked()?.thread_streams {
-            let next = threads.len() + 1;
+            // Perfetto calls the thread with the process's own number its main one.
+            let next = threads.len() + 2;
             let id = *threads.entry(thread.clone()).or_insert(next);
             trace.add_scopes(&scopes.stream, 0, id).map_err(|error| anyhow!("the profile is damaged: {error:?}"))?;
         }

@@ -39,7 +39,7 @@ pub(crate) use lightmap::LightmapHeader;
 pub use lightmap::load_lightmap;
 pub use orbits::Orbits;
 pub use output_file::OutputFile;
-pub use save::{save, write_glb};
+pub use save::{check_case_name, save, save_case, write_glb};
 
 use crate::scene::{NodeId, Projection, Scene, SceneError};
 

@@ -74,11 +74,7 @@ impl Suite {
 impl Case {
     /// Keys are the options of the command line, which parses them, so that the two cannot disagree.
     fn new(name: &str, mut keys: Table, folder: &Path) -> Result<Self> {
-        let is_plain = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
-        ensure!(
-            is_plain && name.len() <= 100 && name.starts_with(|first: char| first.is_ascii_alphanumeric()),
-            "a name is a letter or digit, and then up to 99 letters, digits and the signs - _ ."
-        );
+        lucerna::import::check_case_name(name)?;
         ensure!(keys.get("scene").is_some_and(Value::is_str), "it needs a scene");
         keys.entry("size").or_insert(DEFAULT_SIZE.into());
         let parser = CaseArgs::augment_args(clap::Command::new("case").no_binary_name(true));

@@ -2,7 +2,10 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{Rgb, RgbImage};
-use lucerna::glam::Vec3;
+use lucerna::glam::{DVec3, Mat4, Vec3};
+use lucerna::host::{Headless, Vulkan, VulkanOptions};
+use lucerna::scene::{Camera, Projection, Transform};
+use lucerna::{View, import};
 use serde_json::{Value, json};
 
 use crate::fixture::*;
@@ -202,4 +205,36 @@ fn two_pictures_are_compared_and_the_page_holds_them_and_their_difference() {
     drop(reader);
     let unread = folder.command("check --pictures grey.png dotted.png").stdout(writer).status().unwrap();
     assert_eq!(unread.code(), Some(1), "a closed output hid a failure");
+}
+
+#[test]
+fn a_host_saves_its_live_scene_and_view_as_a_case() {
+    let mut hidden = json!({"mesh": 0, "translation": [0.5, 0.3, 0], "scale": [0.4, 1, 0.4]});
+    hidden["extras"] = json!({"lucerna": {"exclude_from": ["reflection"]}});
+    let folder = Folder::with_scene(&[floor(), hidden, camera_above(), circling_lamp()]);
+    let mut file = import::load(&folder.path("scene.gltf"), &Default::default()).unwrap();
+    file.pose(20).unwrap();
+    let eye = Transform::at(1.0, 2.0, 2.0).looking_at(DVec3::ZERO);
+    let mut view = View::new([96, 64], Camera::new(eye, Projection::degrees(50.0)));
+    (view.exposure, view.perspective) = (0.2, "reflection".parse().unwrap());
+    let save = |view: &View, name| import::save_case(&file.scene, view, &folder.path(""), name);
+    assert_eq!(save(&view, "live").unwrap(), [""; 0]);
+    folder.run("check live.toml --update");
+
+    let options = VulkanOptions { validation: true, ..Default::default() };
+    let shown =
+        Headless::new(Vulkan::new(&options).unwrap(), Default::default()).unwrap().pixels(&file.scene, &mut view);
+    assert_eq!(options.messages.take(), [""; 0]);
+    let (shown, recorded) =
+        (shown.unwrap().pixels, image::open(folder.path("baselines/live.png")).unwrap().into_rgb8());
+    // Edges differ, as only the case is anti-aliased.
+    let differing =
+        shown.iter().zip(recorded.pixels()).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 3)).count();
+    assert!(differing < 200 && shown.iter().filter(|pixel| pixel[0] > 50).count() > 1000, "{differing}");
+
+    view.visibility_mask = 1;
+    assert!(save(&view, "masked").unwrap()[0].contains("visibility mask"));
+    assert!(save(&view, "../outside").is_err());
+    view.camera.projection = Projection::Matrix(Mat4::IDENTITY);
+    assert!(save(&view, "matrix").is_err() && !folder.path("matrix.glb").exists());
 }

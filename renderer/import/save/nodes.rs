@@ -10,11 +10,21 @@ use super::glb::{Glb, LIGHTS, PUNCTUAL};
 use super::keys::Keys;
 use super::meshes::Meshes;
 use super::names::Names;
-use crate::import::{SceneFile, lightmap};
-use crate::scene::{Light, LightKind, Listing, NodeId, Object, Projection, Scene, SecondaryKind, SecondaryView};
+use crate::import::{FileCamera, Orbits, lightmap};
+use crate::scene::{
+    Camera, Light, LightKind, Listing, NodeId, Object, Projection, Scene, SecondaryKind, SecondaryView, Transform,
+};
 
-pub(super) fn add(file: &SceneFile, glb: &mut Glb) -> io::Result<()> {
-    let scene = &file.scene;
+pub(super) struct Contents<'a> {
+    pub scene: &'a Scene,
+    /// A camera that is on no node. It gets one, and is the file's first.
+    pub viewer: Option<&'a Camera>,
+    pub cameras: &'a [FileCamera],
+    pub orbits: &'a Orbits,
+}
+
+pub(super) fn add(file: &Contents, glb: &mut Glb) -> io::Result<()> {
+    let scene = file.scene;
     let mut writer = Writer {
         scene,
         glb,
@@ -28,7 +38,12 @@ pub(super) fn add(file: &SceneFile, glb: &mut Glb) -> io::Result<()> {
         baked_light: None,
     };
     // The file's cameras come first, since the first is the default.
-    for camera in &file.cameras {
+    let viewer = file.viewer.map(|camera| {
+        let index = lens(camera.projection, None).map(|lens| writer.glb.push("cameras", lens));
+        writer.added.push(json!({"camera": index, "matrix": matrix(camera.world_from_view)}));
+        writer.indices.len()
+    });
+    for camera in file.cameras {
         writer.camera(camera.node, camera.projection, camera.name.as_deref());
     }
     let shown = scene.objects().filter_map(|(node, object)| Some((node, object.secondary.as_deref()?)));
@@ -42,8 +57,8 @@ pub(super) fn add(file: &SceneFile, glb: &mut Glb) -> io::Result<()> {
     if let Some((lightmap, light)) = scene.lightmap().zip(writer.baked_light) {
         keys.set("lightmap", lightmap::data_uri(lightmap, light)?);
     }
-    let roots =
-        Vec::from_iter(scene.nodes().filter(|&node| scene.parent(node).is_none()).map(|node| writer.indices[&node]));
+    let roots = scene.nodes().filter(|&node| scene.parent(node).is_none()).map(|node| writer.indices[&node]);
+    let roots = Vec::from_iter(roots.chain(viewer));
     for entry in writer.added {
         glb.push("nodes", entry);
     }
@@ -94,7 +109,7 @@ impl Writer<'_> {
             keys.set("orbit", orbit);
         }
         if local.linear != Mat3::IDENTITY {
-            entry["matrix"] = DMat4::from(DAffine3::from(local)).to_cols_array().into();
+            entry["matrix"] = matrix(local);
         } else if local.translation != DVec3::ZERO {
             entry["translation"] = local.translation.to_array().into();
         }
@@ -176,19 +191,11 @@ impl Writer<'_> {
 
     /// Puts a camera on `node`, or on a new child if it has one. Gives the name of whichever holds it.
     fn camera(&mut self, node: NodeId, projection: Projection, name: Option<&str>) -> Option<String> {
-        let (kind, lens) = match projection {
-            Projection::Perspective { vertical_fov, near, far } if self.scene.contains(node) => {
-                ("perspective", json!({"yfov": vertical_fov, "znear": near, "zfar": far.is_finite().then_some(far)}))
-            }
-            Projection::Orthographic { height, near, far } if self.scene.contains(node) => {
-                ("orthographic", json!({"xmag": height / 2.0, "ymag": height / 2.0, "znear": near, "zfar": far}))
-            }
-            _ => {
-                self.glb.warn("cameras with a matrix for a projection, or on a removed node, are left out");
-                return None;
-            }
+        let Some(lens) = lens(projection, name).filter(|_| self.scene.contains(node)) else {
+            self.glb.warn("cameras with a matrix for a projection, or on a removed node, are left out");
+            return None;
         };
-        let index = self.glb.push("cameras", json!({"name": name, "type": kind, kind: lens}));
+        let index = self.glb.push("cameras", lens);
         if self.cameras.entry(node).or_insert((index, projection)).0 == index {
             return self.names.of(node).map(String::from);
         }
@@ -206,4 +213,22 @@ impl Writer<'_> {
         self.added_children.entry(parent).or_default().push(self.indices.len() + self.added.len());
         self.added.push(entry);
     }
+}
+
+fn matrix(transform: Transform) -> Value {
+    DMat4::from(DAffine3::from(transform)).to_cols_array().into()
+}
+
+/// An entry of the file's `cameras`, if glTF has one for this projection.
+fn lens(projection: Projection, name: Option<&str>) -> Option<Value> {
+    let (kind, lens) = match projection {
+        Projection::Perspective { vertical_fov, near, far } => {
+            ("perspective", json!({"yfov": vertical_fov, "znear": near, "zfar": far.is_finite().then_some(far)}))
+        }
+        Projection::Orthographic { height, near, far } => {
+            ("orthographic", json!({"xmag": height / 2.0, "ymag": height / 2.0, "znear": near, "zfar": far}))
+        }
+        Projection::Matrix(_) => return None,
+    };
+    Some(json!({"name": name, "type": kind, kind: lens}))
 }
