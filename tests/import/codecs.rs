@@ -1,5 +1,6 @@
 //! Draco meshes and Basis Universal textures.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use draco_core::{DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, MeshEncoder, PointAttribute};
 use lucerna::glam::{Vec2, Vec3, Vec4};
 use serde_json::json;
@@ -115,6 +116,31 @@ fn a_basis_image_is_decoded_unless_there_is_a_plain_one() {
         gltf.texture(&png(1, [9; 4]));
         let file = gltf.set("textures/0/source", json!(1)).load();
         assert_eq!(file.texture(file.material().base_color_texture).levels()[0], [9; 4]);
+    }
+}
+
+const QUARTERS: [[u8; 4]; 4] = [[200, 30, 90, 255], [20, 220, 60, 255], [40, 60, 230, 128], [240, 240, 240, 0]];
+
+/// An ETC1S image of 8x8 texels with `QUARTERS`, as the Basis Universal encoder wrote it.
+pub fn etc1s() -> Vec<u8> {
+    const TEXT: &str = "\
+        q0tUWCAyMLsNChoKAAAAAAEAAAAIAAAACAAAAAAAAAAAAAAAAQAAAAEAAAABAAAAaAAAADwAAACkAAAAJAAAAMgAAAAAAAAAmAAA\
+        AAAAAABgAQAAAAAAAAQAAAAAAAAAAAAAAAAAAAA8AAAAAAAAAAIAOACjAQIAAwMAAAgIAAAAAAAAAAA/AAAAAAAAAAAA/////0AA\
+        Pw8AAAAAAAAAAP////8fAAAAS1RYd3JpdGVyAEJhc2lzIFVuaXZlcnNhbCAyLjUwAAAHAAIANwAAAAkAAAAwAAAAAAAAAAAAAAAA\
+        AAAAAgAAAAIAAAACAAAAHsDUAAIAACAAGAzwwYkigIkAAAAAAABkgQcQJ2AAAAAQ5CkjAwhAFAAAAABASIwYQLA6jlf3AAQAAABQ\
+        VVVVBQDBRAAAAAAAAPLfK8ABMAVAAAAAAICUYQSIGjAAAAAIGkYjJxAATAAAAAAAACCAALM+UA8=";
+    BASE64_STANDARD.decode(TEXT).unwrap()
+}
+
+#[test]
+fn an_etc1s_image_has_its_colours_and_alpha() {
+    let file = Gltf::textured(&etc1s()).load();
+    let texture = file.texture(file.material().base_color_texture);
+    assert_eq!(texture.size(0), [8, 8]);
+    for (i, texel) in texture.levels()[0].chunks(4).enumerate() {
+        let expected = QUARTERS[i % 8 / 4 + i / 32 * 2];
+        // Colours have five bits a channel.
+        assert!(texel.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 8), "{i}: {texel:?}");
     }
 }
 

@@ -22,9 +22,9 @@ fn good_files() -> Vec<Gltf> {
 
     let mut saved = Vec::new();
     write_glb(&saving::showroom(), &mut saved).unwrap();
-    let [basis, framed] = [false, true].map(|is_framed| Gltf::textured(&codecs::uastc(is_framed)));
+    let basis = [codecs::uastc(false), codecs::uastc(true), codecs::etc1s()].map(|image| Gltf::textured(&image));
     let draco = [0, 7, 10].map(|speed| codecs::draco_grid(4, speed));
-    [packed, moving, Gltf::from_glb(&saved), basis, framed].into_iter().chain(draco).collect()
+    [packed, moving, Gltf::from_glb(&saved)].into_iter().chain(basis).chain(draco).collect()
 }
 
 fn paths(value: &Value, path: &str, found: &mut Vec<String>) {
