@@ -112,6 +112,8 @@ pub(super) struct Planner<'a> {
     buffers: &'a Buffers<'a>,
     /// Whether each of the file's skins has joints, and all of them in the scene.
     usable_skins: Vec<bool>,
+    /// For each of the file's meshes, its number of morph targets and whether its own weights use any.
+    morphs: Vec<(usize, bool)>,
     deformers: Vec<(Deformer, Option<Whole>)>,
     /// The parts of nodes that have no skin or curve of their own, by their mesh and the bits of any weights they set.
     shared: HashMap<(Whole, Vec<u32>), Arc<[Part]>>,
@@ -128,8 +130,13 @@ impl<'a> Planner<'a> {
             let is_member = |joint: &Whole| members.binary_search_by_key(&joint.0, |node| node.0).is_ok();
             Ok(!skin.joints.is_empty() && skin.joints.iter().all(is_member))
         });
+        let morphs = document.meshes.iter().map(|mesh| {
+            let count = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+            (count, uses_any(&mesh.weights, count))
+        });
         Ok(Self {
             buffers,
+            morphs: morphs.collect(),
             usable_skins: usable.collect::<Result<_>>()?,
             deformers: Vec::new(),
             shared: HashMap::new(),
@@ -152,12 +159,16 @@ impl<'a> Planner<'a> {
             assets.warn("skins with no joints, or with joints outside the scene, are ignored");
         }
         let skin = node.skin.filter(|_| is_usable == Some(&true));
-        let count = mesh.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+        let (count, mesh_morphs) = self.morphs[mesh_index.get()];
         let own_curve = channels.get(&Property::Node(source, NodeProperty::Weights));
         let mesh_curve = channels.get(&Property::MeshWeights(mesh_index.get())).filter(|_| node.weights.is_empty());
         let curve = own_curve.or(mesh_curve).filter(|_| count > 0);
-        let given = if node.weights.is_empty() { &mesh.weights } else { &node.weights };
-        if skin.is_none() && curve.is_none() && given.iter().take(count).all(|&weight| weight == 0.0) {
+        let (given, morphs) = if node.weights.is_empty() {
+            (&*mesh.weights, mesh_morphs)
+        } else {
+            (&*node.weights, uses_any(&node.weights, count))
+        };
+        if skin.is_none() && curve.is_none() && !morphs {
             return assets.parts(scene, mesh_index);
         }
 
@@ -191,6 +202,10 @@ impl<'a> Planner<'a> {
         });
         Ok(Deformers { deformers: deformers.collect::<Result<_>>()?, shapes: Vec::new() })
     }
+}
+
+fn uses_any(weights: &[f32], targets: usize) -> bool {
+    weights.iter().take(targets).any(|&weight| weight != 0.0)
 }
 
 fn joints(buffers: &Buffers, skin: Whole, ids: &[Option<NodeId>]) -> Result<Vec<(NodeId, DAffine3)>> {

@@ -69,6 +69,19 @@ impl std::ops::Deref for Text<'_> {
     }
 }
 
+/// A list that takes one word where it is absent.
+#[derive(Default, Deserialize)]
+#[expect(clippy::box_collection, reason = "a boxed slice takes two words")]
+pub(super) struct RareList<T>(Option<Box<Vec<T>>>);
+
+impl<T> std::ops::Deref for RareList<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        self.0.as_deref().map_or(&[], Vec::as_slice)
+    }
+}
+
 /// Any JSON, parsed when its owner is built.
 pub(super) type Extras<'a> = Option<&'a RawValue>;
 /// Present or not; its contents do not matter.
@@ -117,15 +130,15 @@ objects! { optional
     Scene<'a> { name: Option<Text<'a>>, nodes: Vec<Whole>, #[serde(borrow)] extras: Extras<'a> }
     Node<'a> {
         name: Option<Text<'a>>,
-        children: Box<[Whole]>,
+        children: RareList<Whole>,
         matrix: Option<Box<[f64; 16]>>,
         translation: [f64; 3],
-        rotation: Option<[f32; 4]>,
-        scale: Option<[f32; 3]>,
+        rotation: [f32; 4],
+        #[serde(default = "unit_scale")] scale: [f32; 3],
         mesh: Option<Whole>,
         camera: Option<Whole>,
         skin: Option<Whole>,
-        weights: Box<[f32]>,
+        weights: RareList<f32>,
         extensions: NodeExtensions,
         #[serde(borrow)] extras: Extras<'a>,
     }
@@ -342,8 +355,10 @@ impl<'a> Document<'a> {
         let traced = serde_path_to_error::deserialize::<_, Self>(&mut serde_json::Deserializer::from_str(json));
         let path = traced.err().map(|error| error.path().to_string()).filter(|path| path.len() > 1);
         let cut_short = if error.is_eof() { "the file is cut short: " } else { "" };
-        Fault::new(format_args!("{cut_short}{}", shorten(&error.to_string())))
-            .at(shorten(path.as_deref().unwrap_or("JSON")))
+        let cause = shorten(&error.to_string())
+            .replace("expected f32", "expected a number")
+            .replace("expected f64", "expected a number");
+        Fault::new(format_args!("{cut_short}{cause}")).at(shorten(path.as_deref().unwrap_or("JSON")))
     }
 
     /// What the document as a whole asks for and does not get.
@@ -368,12 +383,15 @@ impl Node<'_> {
 
     /// Those of a node that has no matrix.
     pub fn rotation_and_scale(&self) -> (Quat, Vec3) {
-        let rotation = self.rotation.map_or(Quat::IDENTITY, |rotation| unit_rotation(rotation.into()));
-        (rotation, self.scale.map_or(Vec3::ONE, Vec3::from))
+        (unit_rotation(self.rotation.into()), self.scale.into())
     }
 }
 
-/// Files round their quaternions, and one that is not of unit length would scale the node.
+fn unit_scale() -> [f32; 3] {
+    [1.0; 3]
+}
+
+/// Files round their quaternions, and one that is not of unit length would scale the node. Zero stands for none.
 pub(super) fn unit_rotation(rotation: Vec4) -> Quat {
     Quat::from_vec4(if rotation == Vec4::ZERO { Vec4::W } else { rotation / rotation.length() })
 }

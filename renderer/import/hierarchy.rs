@@ -43,7 +43,7 @@ fn parents(document: &Document) -> Result<Vec<Option<Whole>>> {
     let mut parents = vec![None; document.nodes.len()];
     for (index, node) in document.nodes.iter().enumerate() {
         within(document.node_item(index), || {
-            for child in &node.children {
+            for child in node.children.iter() {
                 if let Some(other) = child.of(&parents, "node")? {
                     let [child, other] = [child, other].map(|node: &Whole| document.node_item(node.get()));
                     refuse!("its child, {child}, is already a child of {other}, which makes a cycle or two parents");
@@ -59,7 +59,7 @@ fn parents(document: &Document) -> Result<Vec<Option<Whole>>> {
 fn with_descendants(document: &Document, mut nodes: Vec<Whole>) -> Vec<Whole> {
     let mut next = 0;
     while let Some(node) = nodes.get(next) {
-        nodes.extend(&document.nodes[node.get()].children);
+        nodes.extend_from_slice(&document.nodes[node.get()].children);
         next += 1;
     }
     nodes

@@ -39,6 +39,7 @@ fn a_wrong_value_names_its_item() {
         ("nodes/0/children", json!([5]), ["\"Thing\"", "node 5 does not exist"]),
         ("nodes/0/mesh", json!(1), ["\"Thing\"", "mesh 1 does not exist"]),
         ("nodes/0/mesh", json!(-1), ["nodes[0].mesh", "whole number"]),
+        ("nodes/0/scale", json!(["1", 1, 1]), ["nodes[0].scale[0]", "expected a number"]),
         ("nodes/0/camera", json!(0), ["\"Thing\"", "camera 0 does not exist"]),
         ("nodes/0/extensions/KHR_lights_punctual/light", json!(0), ["\"Thing\"", "light 0 does not exist"]),
         ("nodes/0/scale", json!([1e40, 1, 1]), ["\"Thing\"", "scale"]),
