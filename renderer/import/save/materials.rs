@@ -1,7 +1,7 @@
 //! Writes materials, with their textures as PNG images.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::io;
 
 use glam::{Affine2, Vec2, Vec3};
@@ -95,11 +95,13 @@ impl Materials {
         let Some((used, texture)) = used.and_then(|used| Some((used, scene.texture(used.texture)?))) else {
             return Ok(None);
         };
-        if !self.images.contains_key(&(used.texture, space)) {
-            let image = json!({"bufferView": glb.view(&png(texture, space)?, None), "mimeType": "image/png"});
-            self.images.insert((used.texture, space), glb.push("images", image));
-        }
-        let image = self.images[&(used.texture, space)];
+        let image = match self.images.entry((used.texture, space)) {
+            Entry::Occupied(written) => *written.get(),
+            Entry::Vacant(place) => {
+                let image = json!({"bufferView": glb.view(&png(texture, space)?, None), "mimeType": "image/png"});
+                *place.insert(glb.push("images", image))
+            }
+        };
         // A loaded texture gets mipmaps if its sampler reads them.
         let has_mipmaps = texture.levels().len() > 1 || texture.size(0) == [1, 1];
         let sampler = Sampler { mipmaps: used.sampler.mipmaps.filter(|_| has_mipmaps), ..used.sampler };
