@@ -165,6 +165,7 @@ impl<'a> Frame<'a> {
             });
         }
         renderer.uploads.submitted();
+        renderer.startup_uploads = None;
         renderer.device.advance_frame();
         id
     }
@@ -191,7 +192,8 @@ impl Drop for Frame<'_> {
         self.views.clear();
         self.renderer.spare.push((commands.abandon(), std::mem::take(&mut self.views)));
         self.renderer.belt.rewind();
-        self.renderer.shadow_cache.clear();
+        // With the atlas's shape, which may be what the device could not allocate.
+        self.renderer.shadow_cache = Default::default();
         self.renderer.passes.shadow.abandon();
         self.renderer.views.iter_mut().for_each(|state| state.has_history = false);
     }

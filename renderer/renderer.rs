@@ -16,6 +16,9 @@ use crate::shared::Totals;
 use crate::view_state::ViewState;
 use crate::{Error, Frame, FrameReport, ViewCounters};
 
+/// Abandoned frames may leave this many bytes of uploads beyond twice the most that one frame added.
+const MOST_BACKLOG: u64 = 64 << 20;
+
 /// What applies to all of a renderer's views. It may be changed between frames.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RendererSettings {
@@ -70,6 +73,8 @@ pub struct Renderer {
     pub(crate) resident: Resident,
     /// False after an update that failed half way.
     resident_is_whole: bool,
+    /// The passes' own tables, until a frame has taken them to the device.
+    pub(crate) startup_uploads: Option<Uploads>,
     pub(crate) uploads: Uploads,
     /// For what the device reads or writes in one frame only.
     pub(crate) belt: Belt,
@@ -93,10 +98,11 @@ impl Renderer {
         puffin::profile_function!();
         // SAFETY: the caller vouches for the handles.
         let device = unsafe { Device::new(host) }?;
-        let mut uploads = Uploads::new(&device);
+        let (mut startup_uploads, mut uploads) = (Uploads::new(&device), Uploads::new(&device));
         Ok(Self {
             settings,
-            passes: Passes::new(&device, &mut uploads)?,
+            passes: Passes::new(&device, &mut startup_uploads)?,
+            startup_uploads: Some(startup_uploads),
             resident: Resident::new(&device, &mut uploads)?,
             resident_is_whole: true,
             uploads,
@@ -133,9 +139,17 @@ impl Renderer {
         puffin::profile_function!();
         self.views.retain(|state| state.identity.strong_count() > 0);
         self.views.iter_mut().for_each(|state| state.rendered = None);
-        if !self.resident_is_whole || !self.resident.can_follow(scene) {
+        // Abandoned frames leave their uploads to the next. Past a point, it is less to upload the scene anew.
+        let has_backlog = self.uploads.bytes() > MOST_BACKLOG + 2 * self.uploads.largest_frame();
+        let starts_over = !self.resident_is_whole || has_backlog || !self.resident.can_follow(scene);
+        if starts_over {
+            (self.resident_is_whole, self.uploads) = (false, Uploads::new(&self.device));
             self.resident = Resident::new(&self.device, &mut self.uploads)?;
             self.shadow_cache.clear();
+        }
+        if starts_over || self.uploads.is_empty() {
+            // SAFETY: no upload that is left names a dropped object.
+            unsafe { self.device.release_unrecorded(self.in_flight.back().map(|frame| frame.id.0)) };
         }
         self.resident_is_whole = false;
         self.resident.update(scene, &mut self.uploads, self.settings.upload_budget)?;
@@ -146,7 +160,7 @@ impl Renderer {
             self.spare.pop().map_or_else(|| Ok::<_, Error>((Timers::new(&self.device)?, Vec::new())), Ok)?;
         // SAFETY: the caller vouches for the command buffer.
         let mut commands = unsafe { Commands::new(&self.device, commands, timers, self.settings.time_passes) };
-        self.uploads.record(&mut commands);
+        self.startup_uploads.iter_mut().chain([&mut self.uploads]).for_each(|uploads| uploads.record(&mut commands));
         self.resident.bind(&mut commands);
         Ok(Frame::new(self, scene, commands, views))
     }
@@ -177,8 +191,8 @@ impl Renderer {
             (self.device.pipelines_built(), self.device.memory_bytes());
     }
 
-    /// Lets go of the staging memory that no frame holds, as after a level has loaded. It is freed when the next frame
-    /// retires. Otherwise that happens a few frames after its last use.
+    /// Lets go of the staging memory that no frame holds, as after a level has loaded. Otherwise that happens a few
+    /// frames after its last use.
     pub fn trim(&mut self) {
         self.uploads.trim();
     }
@@ -186,6 +200,11 @@ impl Renderer {
     /// Whether meshes or textures still wait for the upload budget. Objects appear once theirs are resident.
     pub fn is_loading(&self) -> bool {
         self.resident.assets.is_loading()
+    }
+
+    /// Bytes of device and staging memory that it holds now.
+    pub fn memory_bytes(&self) -> u64 {
+        self.device.memory_bytes()
     }
 
     /// The times and counters of the newest retired frame.

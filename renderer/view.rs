@@ -70,7 +70,8 @@ pub enum Bake {
 /// first renders it, remakes them when its size changes, and frees them once it is dropped and its frames retire.
 #[derive(Debug)]
 pub struct View {
-    /// Width and height in pixels, at most 16,384 each. With a 0, nothing is drawn. Memory is about 30 bytes a pixel.
+    /// Width and height in pixels, at most 16,384 each. With a 0, nothing is drawn. Memory is about 40 bytes a pixel
+    /// and 80 for each light in view, and more where over 48 lights reach each pixel.
     pub size: [u32; 2],
     /// Where it looks from.
     pub camera: Camera,

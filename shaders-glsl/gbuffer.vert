@@ -5,6 +5,9 @@
 #include "vertex.glsl"
 #include "gbuffer_varyings.glsl"
 
+// Both variants must give coinciding surfaces equal depths.
+invariant gl_Position;
+
 READS(BIND_SURFACES, Surface, surfaces);
 
 // Normals turn by the inverse transpose, which is the cofactor matrix up to a scale and the determinant's sign.

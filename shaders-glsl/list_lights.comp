@@ -20,9 +20,11 @@ void main() {
     if (source.count != 0u && source.count <= 32u * view.lights_per_round) {
         uint count = 0u;
         for (uint block = 0u; block < blocks_of(source.count); block++) count += bitCount(pool[source.masks + block]);
-        uint words = in_whole_turns(count);
+        // The cap keeps the sum over all tiles from wrapping.
+        uint longest_own = min(8u * view.lights_per_round, 0xFFFFFFFFu / (view.tiles[0].x * view.tiles[0].y) - LIGHTS_PER_TURN);
+        uint words = count <= longest_own ? in_whole_turns(count) : 0u;
         uint start = view.pool_start + view.pool_blocks * BLOCK_WORDS, before = atomicAdd(totals.fine_words_wanted, words);
-        if (count <= 8u * view.lights_per_round && before <= view.pool_end - start && words <= view.pool_end - start - before) {
+        if (count <= longest_own && before <= view.pool_end - start && words <= view.pool_end - start - before) {
             uint next = start + before, end = next + count, simple_end = next, block = 0u, bits = 0u;
             [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN - 1u; i++) {
                 if (count + i < words) pool[end + i] = 0u;

@@ -39,16 +39,15 @@ void main() {
     if ((lights[index].visibility_flags & view.visibility_mask) == 0u || (lights[index].exclusion & view.draw_bit) != 0u) return;
     uint flags = lights[index].flags;
     vec3 position = relative_to_camera(light_positions[index].high, light_positions[index].low);
-    float reach = lights[index].range;
+    float reach = light_positions[index].reach;
     [[dont_flatten]] if ((flags & LIGHT_LIMITED) != 0u) {
         uint extra = lights[index].extra;
         uvec2 limits = uvec2(words[extra + EXTRA_RENDERING_DISTANCE], words[extra + EXTRA_MIN_PIXEL_SIZE]);
-        if (!is_within_limits(position, reach, vec3(uintBitsToFloat(limits), 0.0))) return;
+        if (!is_within_limits(position, lights[index].range, vec3(uintBitsToFloat(limits), 0.0))) return;
     }
     vec2 shape = lights[index].shape.xy;
     vec3 forward = (flags & (LIGHT_SPOT | LIGHT_RECT)) != 0u ? light_axes[index].forward : vec3(0.0);
     float extent = (flags & LIGHT_RECT) != 0u ? length(shape) : 0.0, rounding = 2e-5 * length(position);
-    reach += extent;
     vec4 sphere = vec4(position, reach);
     // A huge cone's sphere would lose its tip to rounding.
     if ((flags & LIGHT_SPOT) != 0u && reach < 1e6) sphere = cone_bounds(position, forward, reach, shape.x);

@@ -92,7 +92,7 @@ void load_pixel(vec2 at, float depth, uvec4 stored, out Pixel pixel, out Colors 
         }
     }
     bool classic = SCOPES_AND_CLASSIC && (flags & SURFACE_CLASSIC) != 0u;
-    vec3 f0 = mix(vec3(0.04), base, metallic);
+    vec3 f0 = mix(vec3(DIELECTRIC_F0), base, metallic);
     colors.rect_diffuse = classic ? base : base * (1.0 - metallic);
     vec3 diffuse = classic ? base : colors.rect_diffuse * (1.0 - f0) * (1.0 / PI);
     specular = classic ? specular : f0;
@@ -295,7 +295,8 @@ void add_simple_lights(inout vec3 radiance, Pixel pixel, uint first) {
 vec3 shade(vec2 at, float depth, uvec4 stored, uvec2 simple, uvec2 general, float least_depth) {
     Pixel pixel;
     Colors colors;
-    load_pixel(at, depth > 0.0 ? depth : 0.5, stored, pixel, colors);
+    // Where nothing was drawn the G-buffer is undefined, and must not index a table.
+    load_pixel(at, depth > 0.0 ? depth : 0.5, depth > 0.0 ? stored : uvec4(0u), pixel, colors);
     if (depth <= 0.0) pixel.light_mask = 0u;
 
     Sums sums = Sums(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));

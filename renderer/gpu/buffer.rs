@@ -97,6 +97,14 @@ impl Buffer {
         Ok(Some(std::mem::replace(self, new)))
     }
 
+    /// Starts over, with undefined contents, if it is large and over four times what `count` items need.
+    pub fn shrink_toward<T>(&mut self, count: u32) -> Result<(), Error> {
+        if self.size > (16 << 20).max(4 * u64::from(count) * size_of::<T>() as u64) {
+            *self = Self::on_device(&self.device, self.name, self.usage)?;
+        }
+        Ok(())
+    }
+
     /// As [`reserve`](Self::reserve), for `count` items whose old values do not matter.
     pub fn reserve_for<T>(&mut self, count: u32) -> Result<bool, Error> {
         Ok(self.reserve(u64::from(count) * size_of::<T>() as u64)?.is_some())

@@ -224,6 +224,7 @@ impl Commands {
         record!(self.cmd_begin_rendering(&depth.as_ref().map_or(info, |depth| info.depth_attachment(depth))));
         self.set_viewport(attachments.area, attachments.area);
         self.set_faces(false, false);
+        self.set_depth_bias(0.0, 0.0);
     }
 
     pub fn end_rendering(&mut self) {
@@ -244,6 +245,11 @@ impl Commands {
         } else {
             vk::FrontFace::COUNTER_CLOCKWISE
         }));
+    }
+
+    /// Brings triangles nearer by that many steps of the depth's last digit, and pixels' worth of their slope.
+    pub fn set_depth_bias(&mut self, steps: f32, pixels: f32) {
+        record!(self.cmd_set_depth_bias(steps, 0.0, pixels));
     }
 
     /// Sets part of the depth attachment to the far plane.

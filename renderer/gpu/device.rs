@@ -179,6 +179,19 @@ impl Device {
         }
     }
 
+    /// Lets what has been dropped go with the newest frame in flight, or at once, instead of with the next frame.
+    ///
+    /// # Safety
+    ///
+    /// The next frame will not use any of it, and no frame later than `in_flight` is still running.
+    pub unsafe fn release_unrecorded(&self, in_flight: Option<u64>) {
+        match in_flight {
+            Some(frame) => lock(&self.garbage).iter_mut().for_each(|(dropped, _)| *dropped = frame.min(*dropped)),
+            // SAFETY: the caller vouches that no frame runs.
+            None => unsafe { self.retire(u64::MAX) },
+        }
+    }
+
     pub(super) fn discard(&self, object: Garbage) {
         lock(&self.garbage).push_back((self.frame(), object));
     }

@@ -36,13 +36,15 @@ pub(crate) struct Raster<'a> {
     pub colors: &'a [vk::Format],
     pub depth: vk::Format,
     pub clamp_depth: bool,
+    /// Whether it takes `Commands::set_depth_bias`.
+    pub biases_depth: bool,
 }
 
 impl<'a> Raster<'a> {
     /// Triangles, with no inputs or attachments yet.
     pub fn new(vertex: &'a Shader, fragment: Option<&'a Shader>) -> Self {
         let (topology, depth) = (vk::PrimitiveTopology::TRIANGLE_LIST, vk::Format::UNDEFINED);
-        Self { vertex, fragment, streams: &[], topology, colors: &[], depth, clamp_depth: false }
+        Self { vertex, fragment, streams: &[], topology, colors: &[], depth, clamp_depth: false, biases_depth: false }
     }
 }
 
@@ -88,8 +90,10 @@ impl Pipeline {
             .vertex_attribute_descriptions(&attributes);
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(raster.topology);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let rasterization =
-            vk::PipelineRasterizationStateCreateInfo::default().depth_clamp_enable(raster.clamp_depth).line_width(1.0);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
+            .depth_clamp_enable(raster.clamp_depth)
+            .depth_bias_enable(raster.biases_depth)
+            .line_width(1.0);
         let samples =
             vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
         let has_depth = raster.depth != vk::Format::UNDEFINED;
@@ -105,6 +109,7 @@ impl Pipeline {
             vk::DynamicState::SCISSOR,
             vk::DynamicState::CULL_MODE,
             vk::DynamicState::FRONT_FACE,
+            vk::DynamicState::DEPTH_BIAS,
         ];
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
         let mut formats = vk::PipelineRenderingCreateInfo::default()

@@ -40,9 +40,9 @@ required_features! {
     features.draw_indirect_first_instance: "drawIndirectFirstInstance",
     features.full_draw_index_uint32: "fullDrawIndexUint32",
     features.depth_clamp: "depthClamp",
-    features.independent_blend: "independentBlend",
     features.shader_storage_image_write_without_format: "shaderStorageImageWriteWithoutFormat",
     features_12.draw_indirect_count: "drawIndirectCount",
+    features_12.separate_depth_stencil_layouts: "separateDepthStencilLayouts",
     features_13.dynamic_rendering: "dynamicRendering",
     features_13.synchronization2: "synchronization2",
 }

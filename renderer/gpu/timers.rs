@@ -9,8 +9,8 @@ use super::Device;
 use super::device::Garbage;
 use crate::Error;
 
-/// Later passes of a frame are not timed. A view has about a dozen.
-const MOST_PASSES: usize = 512;
+/// Later passes of a frame are not timed. A view has up to 20, and can see 32 more views.
+const MOST_PASSES: usize = 1024;
 
 /// How long the device took for one pass.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -29,11 +29,21 @@ pub(crate) struct Uploads {
     steps: Vec<Step>,
     regions: Vec<vk::BufferCopy>,
     bytes: u64,
+    /// `bytes` when they were last recorded, and the most that they ever grew from one recording to the next.
+    recorded: u64,
+    largest_frame: u64,
 }
 
 impl Uploads {
     pub fn new(device: &Arc<Device>) -> Self {
-        Self { staging: Belt::new(device, "staging"), steps: Vec::new(), regions: Vec::new(), bytes: 0 }
+        Self {
+            staging: Belt::new(device, "staging"),
+            steps: Vec::new(),
+            regions: Vec::new(),
+            bytes: 0,
+            recorded: 0,
+            largest_frame: 0,
+        }
     }
 
     /// Writes `items` to an array of their type, from `first` on.
@@ -105,7 +115,16 @@ impl Uploads {
         self.bytes
     }
 
+    pub fn largest_frame(&self) -> u64 {
+        self.largest_frame
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
     pub fn record(&mut self, commands: &mut Commands) {
+        self.largest_frame = self.largest_frame.max(self.bytes - std::mem::replace(&mut self.recorded, self.bytes));
         if self.steps.is_empty() {
             return;
         }
@@ -129,7 +148,7 @@ impl Uploads {
     pub fn submitted(&mut self) {
         self.steps.clear();
         self.regions.clear();
-        self.bytes = 0;
+        (self.bytes, self.recorded) = (0, 0);
     }
 
     pub fn trim(&mut self) {

@@ -78,8 +78,6 @@ impl Runner {
     ) -> Result<Option<Recorded>, HostError> {
         puffin::profile_function!();
         self.wait_until(MAX_FRAMES_IN_FLIGHT - 1)?;
-        // Trimmed memory goes when the frame after it retires.
-        let mut was_bulk = false;
         loop {
             let (device, slot) = (&self.vulkan.device, &self.slots[self.next]);
             let commands = slot.commands;
@@ -91,7 +89,7 @@ impl Runner {
                 self.renderer.begin_frame(scene, commands)?
             };
             let is_bulk = frame.bytes_uploaded() > BULK_BYTES;
-            if !frame.is_loading() && !is_bulk && !was_bulk {
+            if !frame.is_loading() && !is_bulk {
                 return Ok(draw(frame)?.map(|frame| Recorded { commands, frame }));
             }
             let frame = frame.finish();
@@ -101,7 +99,6 @@ impl Runner {
             if is_bulk {
                 self.renderer.trim();
             }
-            was_bulk = is_bulk;
         }
     }
 

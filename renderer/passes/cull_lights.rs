@@ -13,7 +13,7 @@ use crate::gpu::{Buffer, Commands, Device, Pipeline};
 use crate::shared::*;
 use crate::view_state::{Counters, Levels};
 
-/// With fewer lights in view, finding the tiles' planes costs more than it saves.
+/// With fewer places in the groups of lights in view, finding the tiles' planes costs more than it saves.
 const PLANES_FROM: u32 = 512;
 
 /// Keep in step with `tile_size_log2` in GLSL.
@@ -32,7 +32,7 @@ pub struct LightLists {
     fine_lists: Buffer,
     pool: Buffer,
     block_owners: Buffer,
-    /// The most that a finished frame asked for. A frame that wants more than there is is slower, not wrong.
+    /// What recent frames asked for. A frame that wants more than there is is slower, not wrong.
     blocks_wanted: u32,
     fine_words_wanted: u32,
     most_words: u32,
@@ -68,8 +68,10 @@ impl LightLists {
 
     /// Learns from a finished frame how much room the next ones need.
     pub fn follow(&mut self, totals: &Totals) {
-        self.blocks_wanted = self.blocks_wanted.max(totals.blocks_wanted.into_iter().fold(0, u32::saturating_add));
-        self.fine_words_wanted = self.fine_words_wanted.max(totals.fine_words_wanted);
+        let slowly_falling = |old: u32, new: u32| new.max(old - old / 32);
+        let blocks = totals.blocks_wanted.into_iter().fold(0, u32::saturating_add);
+        self.blocks_wanted = slowly_falling(self.blocks_wanted, blocks);
+        self.fine_words_wanted = slowly_falling(self.fine_words_wanted, totals.fine_words_wanted);
     }
 
     /// Makes room for that many lights, and fills in their part of the uniforms.
@@ -92,7 +94,16 @@ impl LightLists {
         let pool_end = blocks_end + fine_words.min(self.most_words.saturating_sub(blocks_end));
         self.view_lights.reserve_for::<ViewLight>(light_count + 1)?;
         self.light_bounds.reserve_for::<LightBounds>(light_count + 1)?;
-        self.pool.reserve_for::<u32>(pool_end)?;
+        self.pool.shrink_toward::<u32>(pool_end)?;
+        if let Err(error) = self.pool.reserve_for::<u32>(pool_end) {
+            // Only the root list is needed for a right picture.
+            self.most_words = pool_end / 2;
+            return if self.most_words > pool_start {
+                self.prepare(commands, light_count, uniforms)
+            } else {
+                Err(error)
+            };
+        }
         self.block_owners.reserve_for::<[u32; 2]>(pool_blocks)?;
         *uniforms = ViewUniforms {
             tiles: self.levels.0,

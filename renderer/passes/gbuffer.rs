@@ -16,6 +16,9 @@ use crate::shared::*;
 
 const FORMATS: [vk::Format; 2] = [vk::Format::R32G32B32A32_UINT, vk::Format::R16G16B16A16_SFLOAT];
 
+/// Queues and priorities in view past this many share one depth bias, which stays under a quarter of a pixel.
+const MOST_RANKS: f32 = 15.0;
+
 /// A view's G-buffer. Only the depth is cleared: the rest is read only where something was drawn.
 pub struct GBufferImages {
     pub packed: Image,
@@ -81,7 +84,13 @@ impl GBuffer {
             Pipeline::raster(
                 device,
                 name,
-                Raster { streams, colors, depth: DEPTH_FORMAT, ..Raster::new(vertex, Some(fragment)) },
+                Raster {
+                    streams,
+                    colors,
+                    depth: DEPTH_FORMAT,
+                    biases_depth: true,
+                    ..Raster::new(vertex, Some(fragment))
+                },
             )
         };
         let (detailed, packed) = (&shaders::GBUFFER_VERT_READS_DETAIL, &FORMATS[..1]);
@@ -135,7 +144,11 @@ impl GBuffer {
         let mut emissive = false;
         begin(commands, emissive, if drawing.phase == PHASE_EARLY { Load::CLEAR } else { Load::LOAD });
         geometry::bind(commands, resident);
+        let (mut order, mut rank) = (None, 0.0_f32);
         for (list, batch) in batches.enumerate() {
+            if order.replace(batch.order).is_some_and(|last| last != batch.order) {
+                rank = MOST_RANKS.min(rank + 1.0);
+            }
             if std::mem::replace(&mut emissive, is_emissive(batch)) != emissive {
                 commands.end_rendering();
                 begin(commands, emissive, Load::LOAD);
@@ -148,6 +161,8 @@ impl GBuffer {
             }
             commands.use_pipeline(&self.pipelines[batch.detail as usize], &texture_use);
             commands.set_faces(!batch.double_sided, batch.mirrored != drawing.mirrored);
+            // Coinciding surfaces with other triangles round to other depths. This much lets the later queue win.
+            commands.set_depth_bias(16.0 * rank, rank / 64.0);
             drawing.culled.draw(commands, plan, list);
         }
         commands.end_rendering();

@@ -1,4 +1,4 @@
-//! The passes of a frame, each in a file named like its shader.
+//! The passes of a frame, each in a file named like its shader or its chain of shaders.
 
 pub mod cull_instances;
 pub mod cull_lights;

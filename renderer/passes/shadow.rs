@@ -65,9 +65,9 @@ impl Shadow {
 
     /// Gives the images the cache's side and layers.
     pub fn prepare(&mut self, shape: (u32, u32), redraw: &Redraw) -> Result<(), Error> {
+        self.summaries.reserve_for::<ShadowSummary>((shape.0 / SHADOW_CELL).pow(2).saturating_mul(shape.1))?;
         if shape.1 > 0 && shape != (self.atlas.shape.size[1], self.atlas.shape.layers.unwrap_or(0)) {
             (self.atlas, self.copy) = (atlas_image(&self.device, "shadow atlas", shape)?, None);
-            self.summaries.reserve_for::<ShadowSummary>(self.cells().pow(2) * shape.1)?;
         }
         if self.copy.is_none() && !redraw.saves.is_empty() {
             self.copy = Some(atlas_image(&self.device, "still shadows", shape)?);

@@ -47,8 +47,12 @@ impl Wish {
         1 << side.max(Tile::LEAST_SIDE).ilog2()
     }
 
+    fn focal(&self, side: u32) -> f64 {
+        f64::from(side / 2 - SHADOW_GUARD) / self.tangent
+    }
+
     fn lens(&self, face: usize, side: u32) -> Lens {
-        let focal = f64::from(side / 2 - SHADOW_GUARD) / self.tangent;
+        let focal = self.focal(side);
         Lens {
             axes: face_axes(self.axes, face),
             optics: Optics::Point { position: self.position, focal, near: self.near, far: self.far, reach: self.reach },
@@ -106,7 +110,7 @@ impl ViewShadows {
             let (side, far_clip) = (wish.side_at(share), context.scene.shadow_settings(wish.light).far_clip);
             self.locals[wish.entry] = LocalShadow {
                 right: wish.axes.x_axis.as_vec3(),
-                focal: (f64::from(side / 2 - SHADOW_GUARD) / wish.tangent) as f32,
+                focal: wish.focal(side) as f32,
                 forward: wish.axes.z_axis.as_vec3(),
                 near: wish.near as f32,
                 rules: context.rules(wish.light),

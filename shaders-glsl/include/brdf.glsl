@@ -5,6 +5,7 @@
 #include "common.glsl"
 
 const float LEAST_ROUGHNESS = 0.045;
+const float DIELECTRIC_F0 = 0.04;
 
 // All that the light loops need of a material at a pixel.
 struct Lobe {

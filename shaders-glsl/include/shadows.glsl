@@ -86,7 +86,7 @@ float away_from_zero(float value, float least) {
     return value < 0.0 ? min(value, -least) : max(value, least);
 }
 
-// No receiver of the subgroup is nearer along the view's axis than `least_depth`.
+// `least_depth` is the same in all threads, and no receiver is nearer along the view's axis.
 float sun_shadow(Receiver receiver, GlobalLight light, float least_depth) {
     uvec2 passed = uvec2(greaterThan(vec2(least_depth), light.cascade_ends));
     // Each cascade that holds the point takes its share of what the finer ones left.

@@ -50,7 +50,11 @@ fn a_moving_object_redraws_little_and_none_of_its_static_neighbours() -> Outcome
             assert!(texels > 0 && texels < whole / 4, "{name}, frame {frame}: {texels} of {whole} texels");
             // Its first move takes it out of the static casters. The box has 12 triangles, in a few maps.
             assert!(frame < 3 || triangles <= 12 * 16, "{name}, frame {frame}: {triangles} triangles");
-            assert!(gpu.renderer().report().bytes_uploaded < 4096, "{name}, frame {frame}");
+            // That move also gives it a chunk of its own.
+            assert!(
+                gpu.renderer().report().bytes_uploaded < if frame == 1 { 8192 } else { 512 },
+                "{name}, frame {frame}"
+            );
         }
         gpu.check(name, &stage, &mut view)?.assert_shadowed(200);
     }
@@ -238,4 +242,40 @@ fn memory_is_flat_over_toggles_of_masks_and_lights() -> Outcome {
         stage.set_listing(lamp, floor, [None, Some(Listing::Scope), Some(Listing::Exclusion)][round as usize % 3])?;
         Ok(if round % 4 == 3 { gpu.render(stage, &mut view) } else { gpu.submit(stage, &mut view) }?)
     })
+}
+
+#[test]
+fn abandoned_frames_do_not_pile_up_their_uploads() -> Outcome {
+    let (mut gpu, mut stage, mut view) = (Gpu::new()?, floor(14.0)?, overview([16, 12]));
+    let image = |shade| texture([1024; 2], ColorSpace::Srgb, |_, _| [shade, 100, 200, 255]).map(std::sync::Arc::new);
+    let (images, id) = ([image(10)?, image(250)?], stage.add_texture(image(0)?));
+    let material = Material { base_color_texture: Some(id.into()), ..matte(GRAY) };
+    stage.put(ground(6.0, 6.0), material, Transform::at(0.0, 0.5, 0.0))?;
+    stage.lamp(Light::ambient(Vec3::ONE, 1.0), Transform::IDENTITY)?;
+    // Each adds 4 MiB of image and as much of staging.
+    for round in 0..100 {
+        stage.replace_texture(id, images[round % 2].clone())?;
+        gpu.abandon(&stage, &mut view)?;
+        assert!(gpu.renderer().memory_bytes() < 200 << 20, "round {round}");
+    }
+    gpu.check("at last", &stage, &mut view)?;
+    Ok(())
+}
+
+#[test]
+fn light_lists_give_their_memory_back() -> Outcome {
+    let (mut gpu, mut stage, mut view) = (Gpu::new()?, floor(600.0)?, plan([256, 256], 5.0));
+    stage.lamp(Light::point(Vec3::ONE, 1.0, 9.0), overhead(0.0, 2.0, 0.0))?;
+    gpu.render(&stage, &mut view)?;
+    let (before, crowd) = (gpu.renderer().memory_bytes(), stage.add_node(None, overhead(0.0, 2.0, 0.0))?);
+    for _ in 0..2500 {
+        stage.add_light(Some(crowd), Transform::IDENTITY, Light::point(Vec3::ONE, 1e-3, 90.0))?;
+    }
+    (0..2).try_for_each(|_| gpu.render(&stage, &mut view))?;
+    // 2,048 tiles, with 4 bytes for each light.
+    assert!(gpu.renderer().memory_bytes() > before + 20_000_000);
+    stage.remove_node(crowd)?;
+    (0..60).try_for_each(|_| gpu.render(&stage, &mut view))?;
+    assert!(gpu.renderer().memory_bytes() < before + 10_000_000);
+    Ok(())
 }

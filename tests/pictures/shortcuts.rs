@@ -121,6 +121,11 @@ fn closed_open_mirrored_and_inside_out_meshes_all_cast() -> Outcome {
         ("mirrored", block(), vec3(-1.0, 1.0, 1.0)),
         ("open", without_top(block()), Vec3::ONE),
         ("inside out", inside_out(block()), Vec3::ONE),
+        (
+            "inside out at a corner",
+            joined([block(), inside_out(placed(cuboid(Vec3::splat(1.5)), Transform::at(1.75, 0.25, 1.75)))]),
+            Vec3::ONE,
+        ),
         ("one part inside out", joined([block(), inside_out(small)]), Vec3::ONE),
     ];
     let mut gpu = Gpu::new()?;
