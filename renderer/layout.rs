@@ -99,8 +99,10 @@ shared! {
     /// 65,535 turns in all.
     const SOFTWARE_ROUND: u32 = 4096;
     const MAX_ROUNDS: u32 = (1 << ENTRY_INDEX_BITS) / SOFTWARE_ROUND;
-    /// Neighbouring rows of tiles go to distant groups, which evens the load where a device splits a dispatch in runs.
-    const ROW_INTERLEAVE: u32 = 8;
+    /// The resolve takes bands of this many rows of tiles, which share lights in the cache.
+    const BAND_ROWS: u32 = 5;
+    /// Neighbouring bands go to distant groups, which evens the load where a device splits a dispatch in runs.
+    const BAND_INTERLEAVE: u32 = 4;
 
     /// Each resolve shader also does all that the ones before it do.
     const RESOLVE_PLAIN: u32 = 0;
@@ -220,6 +222,8 @@ shared! {
         has_planes: u32,
         has_tile_depths: u32,
         lights_per_round: u32,
+        resolve_groups: UVec3,
+        unused: u32,
     }
 
     /// Where one cluster of one object is. Vertex shaders get it as attributes.
@@ -431,7 +435,7 @@ shared! {
         texel_y: Vec4,
         depth: Vec4,
         /// X, Y, layer and side in the atlas.
-        tile: UVec4,
+        tile: Vec4,
         texel_size: f32,
         /// Casters with a stored depth under this are past the far clip.
         least_depth: f32,

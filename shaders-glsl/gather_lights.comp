@@ -47,7 +47,7 @@ void main() {
             atomicMax(list_tests[level].groups.z, 1u);
         }
     }
-    if (!fits) return;
+    if (!fits || total == 0u) return;
 
     for (uint block = gl_LocalInvocationIndex; block < blocks; block += gl_WorkGroupSize.x) {
         block_owners[first + block] = uvec2(tile.x | tile.y << 16, block << 6 | min(total - 32u * block, 32u));
@@ -55,9 +55,9 @@ void main() {
     if (total + gl_LocalInvocationIndex < in_whole_turns(total)) pool[start + total + gl_LocalInvocationIndex] = 0u;
     // One loop for words and bits, so that threads with sparse words do not wait for those with full ones.
     uint next = start + before, block = run.x, bits = 0u;
-    while (next < start + before + count) {
+    if (count != 0u) do {
         if (bits == 0u) bits = pool[source.masks + block++];
         if (bits != 0u) pool[next++] = pool[source.indices + 32u * (block - 1u) + findLSB(bits)];
         bits &= bits - 1u;
-    }
+    } while (next < start + before + count);
 }

@@ -18,8 +18,8 @@ void main() {
     // So they do where making the list would take more turns than a software device allows.
     FineList list = FineList(source.indices + uvec2(0u, source.count), source.indices + uvec2(0u, source.count));
     if (source.count != 0u && source.count <= 32u * view.lights_per_round) {
-        uint count = 0u;
-        for (uint block = 0u; block < blocks_of(source.count); block++) count += bitCount(pool[source.masks + block]);
+        uint count = 0u, counted = 0u;
+        do count += bitCount(pool[source.masks + counted]); while (++counted < blocks_of(source.count));
         // The cap keeps the sum over all tiles from wrapping.
         uint longest_own = min(8u * view.lights_per_round, 0xFFFFFFFFu / (view.tiles[0].x * view.tiles[0].y) - LIGHTS_PER_TURN);
         uint words = count <= longest_own ? in_whole_turns(count) : 0u;
@@ -30,7 +30,7 @@ void main() {
                 if (count + i < words) pool[end + i] = 0u;
             }
             // One loop for words and bits, so that threads with sparse words do not wait for those with full ones.
-            while (next < end) {
+            if (count != 0u) do {
                 if (bits == 0u) bits = pool[source.masks + block++];
                 uint entries = source.indices + 32u * (block - 1u);
                 [[unroll]] for (uint i = 0u; i < 3u; i++) {
@@ -41,16 +41,15 @@ void main() {
                     }
                     bits &= bits - 1u;
                 }
-            }
+            } while (next < end);
             list = FineList(uvec2(start + before, simple_end), uvec2(simple_end, end));
         }
     }
     fine_lists[tile_index(0u, tile)] = list;
 
     uint longest = max(list.simple.y - list.simple.x, list.general.y - list.general.x);
+    if (longest <= view.lights_per_round) return;
     for (uint round = 1u; round * view.lights_per_round < longest; round++) {
-        atomicMax(resolve_rounds[round].groups.x, view.tiles[0].x);
-        atomicMax(resolve_rounds[round].groups.y, (view.tiles[0].y + ROW_INTERLEAVE - 1u) / ROW_INTERLEAVE);
-        atomicMax(resolve_rounds[round].groups.z, ROW_INTERLEAVE);
+        [[unroll]] for (uint i = 0u; i < 3u; i++) atomicMax(resolve_rounds[round].groups[i], view.resolve_groups[i]);
     }
 }

@@ -74,8 +74,9 @@ void main() {
 
     uint top = TILE_LEVELS - 1u;
     uvec2 first_tile = first_pixel >> tile_size_log2(top), last_tile = last_pixel >> tile_size_log2(top);
-    for (uvec2 tile = first_tile; tile.y <= last_tile.y;) {
+    uvec2 tile = first_tile;
+    do {
         atomicOr(pool[child_list(root_list(), tile.y * view.tiles[top].x + tile.x).masks + place / 32u], 1u << place % 32u);
         tile = tile.x < last_tile.x ? uvec2(tile.x + 1u, tile.y) : uvec2(first_tile.x, tile.y + 1u);
-    }
+    } while (tile.y <= last_tile.y);
 }

@@ -38,24 +38,8 @@ READS(BIND_TILE_DEPTHS, TileDepth, tile_depths);
 READS(BIND_LIST_POOL, uint, pool);
 
 #include "rect_light.glsl"
-
-// What the light loops need of a pixel.
-struct Pixel {
-    Receiver receiver;
-    Lobe lobe;
-    RectLobe rect_lobe;
-    ScopeChain scopes;
-    uint light_mask;
-    bool receives_shadows;
-    bool is_lightmapped;
-};
-
-// The material's colours that the lobe does not hold.
-struct Colors {
-    vec3 rect_diffuse;
-    vec3 ambient;
-    vec3 emitted;
-};
+#include "resolve_pixel.glsl"
+#include "resolve_simple.glsl"
 
 struct Sums {
     vec3 radiance;
@@ -64,79 +48,6 @@ struct Sums {
     vec3 rect_specular;
     vec3 ambient;
 };
-
-void load_pixel(vec2 at, float depth, uvec4 stored, out Pixel pixel, out Colors colors) {
-    vec4 homogeneous = view.relative_from_clip * vec4(clip_from_pixel(at), depth, 1.0);
-    vec3 position = homogeneous.xyz * (1.0 / homogeneous.w), normal = gbuffer_normal(stored), base = gbuffer_color(stored);
-    vec3 to_eye = normalize_or(view.eye.xyz - position * view.eye.w, normal), specular = vec3(0.0);
-    float metallic = gbuffer_metallic(stored), roughness = max(gbuffer_roughness(stored), LEAST_ROUGHNESS), shininess = 0.0;
-    uint index = gbuffer_surface(stored), flags = 0u;
-
-    pixel.light_mask = 0xFFFFFFFFu;
-    pixel.scopes = ScopeChain(uvec4(NONE), 0u, 0u);
-    colors.ambient = base;
-    colors.emitted = vec3(0.0);
-    [[dont_flatten]] if (index != 0u) {
-        flags = surfaces[index].flags;
-        pixel.light_mask = surfaces[index].light_mask;
-        if (SCOPES_AND_CLASSIC) pixel.scopes = load_scope_chain(surfaces[index].first_scope, surfaces[index].scope_count);
-        [[dont_flatten]] if ((flags & SURFACE_OWN_COLORS) != 0u) {
-            base *= surfaces[index].color_scale;
-            specular = surfaces[index].specular;
-            shininess = surfaces[index].shininess;
-            colors.ambient = (flags & SURFACE_OWN_AMBIENT) != 0u ? surfaces[index].ambient : base;
-            colors.emitted = surfaces[index].emissive;
-            [[dont_flatten]] if ((flags & SURFACE_EMISSIVE_TEXTURE) != 0u) colors.emitted *= textureLod(emission_image, uv_of_pixel(at), 0.0).rgb;
-            if ((flags & SURFACE_PICTURE) != 0u) colors.emitted /= max(view.exposure, 1e-30);
-            if ((flags & SURFACE_UNLIT) != 0u) colors.emitted += base;
-        }
-    }
-    bool classic = SCOPES_AND_CLASSIC && (flags & SURFACE_CLASSIC) != 0u;
-    vec3 f0 = mix(vec3(DIELECTRIC_F0), base, metallic);
-    colors.rect_diffuse = classic ? base : base * (1.0 - metallic);
-    vec3 diffuse = classic ? base : colors.rect_diffuse * (1.0 - f0) * (1.0 / PI);
-    specular = classic ? specular : f0;
-    colors.ambient *= gbuffer_occlusion(stored);
-    if (SCOPES_AND_CLASSIC && view.bake == BAKE_LIGHTMAP) {
-        colors = Colors(vec3(0.0), vec3(1.0), vec3(0.0));
-        diffuse = vec3(1.0);
-        specular = vec3(0.0);
-        classic = true;
-        shininess = 1.0;
-    }
-    pixel.is_lightmapped = SCOPES_AND_CLASSIC && (flags & SURFACE_TERRAIN) != 0u && view.lightmap_scale != 0.0;
-
-    pixel.receiver = Receiver(position, gbuffer_face_normal(stored), length(position));
-    pixel.receives_shadows = (flags & SURFACE_UNSHADOWED) == 0u;
-    pixel.lobe = make_lobe(normal, to_eye, diffuse, specular, roughness, classic, shininess);
-    if (FEATURES >= RESOLVE_RECTS) {
-        [[dont_flatten]] if (classic) {
-            pixel.rect_lobe = classic_rect_lobe(normal, to_eye, shininess, specular);
-        } else {
-            pixel.rect_lobe = physical_rect_lobe(normal, to_eye, roughness, f0);
-        }
-    }
-}
-
-bool may_light(Pixel pixel, uint light_mask, uint flags, uint extra) {
-    bool may = (light_mask & pixel.light_mask) != 0u;
-    if (SCOPES_AND_CLASSIC) {
-        [[dont_flatten]] if ((flags & LIGHT_SCOPED) != 0u) may = all(bvec2(may, is_in_scope(pixel.scopes, flags, extra)));
-    }
-    return may;
-}
-
-// Whether a light's own mask and lists let it light a pixel. The usual cases need only what is in registers.
-bool may_light(Pixel pixel, uint entry) {
-    if (!SCOPES_AND_CLASSIC) return true;
-    ViewLight light = view_lights[entry_index(entry)];
-    bool is_one_node = entry_has(entry, LIGHT_ONE_NODE), has_lists = entry_has(entry, LIGHT_SCOPED);
-    bool may = any(bvec2(!is_one_node, any(equal(pixel.scopes.nearest, uvec4(light.scope_node)))));
-    [[dont_flatten]] if (any(bvec2(entry_has(entry, LIGHT_MASKED), has_lists && (!is_one_node || pixel.scopes.count > 4u)))) {
-        may = may_light(pixel, lights[light.index].light_mask, entry >> ENTRY_INDEX_BITS, lights[light.index].extra);
-    }
-    return may;
-}
 
 void add_light(inout Sums sums, Lobe lobe, vec3 l, float n_dot_l, float e, vec3 diffuse, vec3 specular) {
     Response response = respond(lobe, n_dot_l, dot(l, lobe.to_eye), e);
@@ -223,75 +134,6 @@ void add_local_light(inout Sums sums, Pixel pixel, uint entry) {
     }
 }
 
-// A simple light, as it arrives at a pixel.
-struct Arrival {
-    vec3 to_light;
-    float per_distance;
-    float n_dot_l;
-    float v_dot_l;
-    float e;
-};
-
-Arrival simple_arrival(Pixel pixel, ViewLight light) {
-    vec3 to_light = light.position - pixel.receiver.position;
-    float squared = fma(to_light.x, to_light.x, fma(to_light.y, to_light.y, fma(to_light.z, to_light.z, 1e-30)));
-    float inverse = inversesqrt(squared), share = squared * light.per_range_squared;
-    return Arrival(
-        to_light,
-        inverse,
-        max(fused_dot(to_light, pixel.lobe.normal), 0.0) * inverse,
-        fused_dot(to_light, pixel.lobe.to_eye) * inverse,
-        max(fma(-share, share, 1.0), 0.0) * min(inverse * inverse, 1e4));
-}
-
-// A point light is a cone that holds every direction.
-float simple_spot_factor(Arrival arrival, ViewLight light) {
-    float away = fma(fused_dot(arrival.to_light, light.forward), arrival.per_distance, light.shape_x);
-    float fade = clamp(away * -light.shape_y, 0.0, 1.0);
-    return fade * fade;
-}
-
-// Taken together, a turn's lights hide each other's latency. `allowed` is 1 or 0 for each.
-void add_allowed_lights(inout vec3 radiance, Pixel pixel, uint entries[LIGHTS_PER_TURN], uint any_entry, float allowed[LIGHTS_PER_TURN]) {
-    Arrival arrivals[LIGHTS_PER_TURN];
-    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
-        arrivals[i] = simple_arrival(pixel, view_lights[entry_index(entries[i])]);
-        arrivals[i].e *= allowed[i];
-    }
-    [[dont_flatten]] if (entry_has(any_entry, LIGHT_SPOT)) {
-        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
-            arrivals[i].e *= simple_spot_factor(arrivals[i], view_lights[entry_index(entries[i])]);
-        }
-    }
-    float lit = 0.0;
-    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) lit = fma(arrivals[i].e, arrivals[i].n_dot_l, lit);
-    [[dont_flatten]] if (lit > 0.0) {
-        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
-            Response response = respond(pixel.lobe, arrivals[i].n_dot_l, arrivals[i].v_dot_l, arrivals[i].e);
-            vec3 answer = fma(pixel.lobe.diffuse, vec3(response.diffuse), vec3(response.white));
-            answer = fma(pixel.lobe.specular, vec3(response.tinted), answer);
-            radiance = fma(view_lights[entry_index(entries[i])].color, answer, radiance);
-        }
-    }
-}
-
-// Adds the simple lights among a turn's entries.
-void add_simple_lights(inout vec3 radiance, Pixel pixel, uint first) {
-    uint entries[LIGHTS_PER_TURN], any_entry = 0u;
-    float allowed[LIGHTS_PER_TURN], any_allowed = 1.0;
-    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
-        any_entry |= entries[i] = entry_has(pool[first + i], LIGHT_SIMPLE) ? pool[first + i] : 0u;
-        allowed[i] = 1.0;
-    }
-    [[dont_flatten]] if (SCOPES_AND_CLASSIC && entry_has(any_entry, LIGHT_MASKED | LIGHT_SCOPED)) {
-        any_allowed = 0.0;
-        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
-            any_allowed += allowed[i] = float(all(bvec2(entries[i] != 0u, may_light(pixel, entries[i]))));
-        }
-    }
-    [[dont_flatten]] if (any_allowed != 0.0) add_allowed_lights(radiance, pixel, entries, any_entry, allowed);
-}
-
 vec3 shade(vec2 at, float depth, uvec4 stored, uvec2 simple, uvec2 general, float least_depth) {
     Pixel pixel;
     Colors colors;
@@ -300,13 +142,18 @@ vec3 shade(vec2 at, float depth, uvec4 stored, uvec2 simple, uvec2 general, floa
     if (depth <= 0.0) pixel.light_mask = 0u;
 
     Sums sums = Sums(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
-    for (uint i = simple.x; i < simple.y; i += LIGHTS_PER_TURN) add_simple_lights(sums.radiance, pixel, i);
-    for (uint i = general.x; i < general.y; i++) {
-        uint entry = pool[i];
+    // Hot loops test at their end: lavapipe runs the body of any other once more, with every lane off.
+    if (simple.x < simple.y) do {
+        add_simple_lights(sums.radiance, pixel, simple.x);
+    } while ((simple.x += LIGHTS_PER_TURN) < simple.y);
+    if (general.x < general.y) do {
+        uint entry = pool[general.x];
         [[dont_flatten]] if (entry != 0u && !entry_has(entry, LIGHT_SIMPLE)) add_local_light(sums, pixel, entry);
-    }
-    uint global_count = round_index == 0u ? view.global_light_count : 0u;
-    for (uint i = 0u; i < global_count; i++) add_global_light(sums, pixel, global_lights[i], least_depth);
+    } while (++general.x < general.y);
+    uint global = 0u;
+    if (round_index == 0u && view.global_light_count != 0u) do {
+        add_global_light(sums, pixel, global_lights[global], least_depth);
+    } while (++global < view.global_light_count);
     vec3 color = sums.radiance + colors.ambient * sums.ambient;
     if (FEATURES >= RESOLVE_RECTS) color += colors.rect_diffuse * sums.rect_diffuse + pixel.rect_lobe.weight * sums.rect_specular;
     // Lights with a full mask do not test the surface's.
@@ -325,7 +172,8 @@ uvec2 in_round(uvec2 run) {
 }
 
 void main() {
-    uvec2 tile = uvec2(gl_WorkGroupID.x, gl_WorkGroupID.y * ROW_INTERLEAVE + gl_WorkGroupID.z);
+    uint band = gl_WorkGroupID.y / BAND_ROWS * BAND_INTERLEAVE + gl_WorkGroupID.z;
+    uvec2 tile = uvec2(gl_WorkGroupID.x, band * BAND_ROWS + gl_WorkGroupID.y % BAND_ROWS);
     if (tile.y >= view.tiles[0].y) return;
     FineList list = FineList(uvec2(0u, view.light_count), uvec2(0u, view.light_count));
     if (view.cull_lights != 0u) list = fine_lists[tile_index(0u, tile)];

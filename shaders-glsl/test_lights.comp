@@ -188,7 +188,8 @@ void main() {
 #endif
 
     uint bits = 0u, shaped = 0u;
-    for (uint turn = 0u; turn < count; turn += LIGHTS_PER_TURN) {
+    uint turn = 0u;
+    do {
         uint found = 0u, entry[LIGHTS_PER_TURN];
         [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
             entry[i] = pool[entries + turn + i];
@@ -211,13 +212,16 @@ void main() {
         }
 #endif
         bits |= found << turn;
-    }
+        turn += LIGHTS_PER_TURN;
+    } while (turn < count);
     bits &= depth.nearest <= depth.farthest ? bit_span(0u, count - 1u) : 0u;
 #ifdef FINE
-    for (shaped &= subgroupOr(bits); shaped != 0u; shaped &= shaped - 1u) {
+    [[dont_flatten]] if (shaped != 0u) shaped &= subgroupOr(bits);
+    [[dont_flatten]] if (shaped != 0u) do {
         uint i = findLSB(shaped);
         bits &= shape_reaches(fine, pool[entries + i]) ? ~0u : ~(1u << i);
-    }
+        shaped &= shaped - 1u;
+    } while (shaped != 0u);
 #endif
     pool[child_list(list, gl_LocalInvocationIndex).masks + block] = bits;
 }

@@ -14,7 +14,7 @@ use crate::shared::*;
 use crate::view_state::{Counters, Levels};
 
 /// With fewer places in the groups of lights in view, finding the tiles' planes costs more than it saves.
-const PLANES_FROM: u32 = 512;
+const PLANES_FROM: u32 = 1024;
 
 /// Keep in step with `tile_size_log2` in GLSL.
 fn tile_size(level: u32) -> UVec2 {
@@ -81,7 +81,7 @@ impl LightLists {
         light_count: u32,
         uniforms: &mut ViewUniforms,
     ) -> Result<(), Error> {
-        let root_blocks = light_count.div_ceil(32);
+        let (root_blocks, fine) = (light_count.div_ceil(32), self.levels.0[0]);
         let pool_start = root_blocks * (32 + self.levels.count(TILE_LEVELS - 1));
         // At first, room for each light in 8 lists, and for a few blocks in every list.
         let guess = 8 * root_blocks + root_blocks.min(8) * (self.levels.total() - self.levels.count(0));
@@ -114,6 +114,11 @@ impl LightLists {
             pool_end,
             has_planes: (light_count >= PLANES_FROM).into(),
             lights_per_round: self.lights_per_round,
+            resolve_groups: glam::UVec3::new(
+                fine.x,
+                fine.y.div_ceil(BAND_ROWS * BAND_INTERLEAVE) * BAND_ROWS,
+                BAND_INTERLEAVE,
+            ),
             ..*uniforms
         };
 

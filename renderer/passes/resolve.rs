@@ -62,10 +62,10 @@ impl Resolve {
         commands.bind_image(BIND_HDR, hdr, self.nearest);
         commands.bind_image(BIND_HDR_OUT, hdr, vk::Sampler::null());
         commands.bind_image(BIND_LTC, &self.ltc_tables, self.linear);
-        let (pipeline, tiles) = (&self.pipelines[features as usize], uniforms.tiles[0]);
+        let pipeline = &self.pipelines[features as usize];
         for round in 0..uniforms.light_count.div_ceil(uniforms.lights_per_round).max(1) {
             if round == 0 || uniforms.cull_lights == 0 {
-                commands.dispatch(pipeline, &round, [tiles.x, tiles.y.div_ceil(ROW_INTERLEAVE), ROW_INTERLEAVE]);
+                commands.dispatch(pipeline, &round, uniforms.resolve_groups.into());
             } else {
                 commands.dispatch_indirect(pipeline, &round, counters.resolve_round(round));
             }

@@ -141,7 +141,8 @@ impl ViewShadows {
             match request.face {
                 None => {
                     let cascade = &mut self.cascades[request.entry];
-                    (cascade.tile, cascade.is_fleeting) = (map.tile.to_array().into(), request.is_fleeting.into());
+                    (cascade.tile, cascade.is_fleeting) =
+                        (glam::UVec4::from(map.tile.to_array()).as_vec4(), request.is_fleeting.into());
                 }
                 Some(face) => self.locals[request.entry].faces[face] = map.tile.packed(),
             }

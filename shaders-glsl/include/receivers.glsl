@@ -18,7 +18,7 @@ struct Squares {
 Squares squares_around(uint cascade, vec3 point, vec2 reach) {
     vec2 texel = vec2(plane_at(cascades[cascade].texel_x, point), plane_at(cascades[cascade].texel_y, point));
     reach += 1.0 + 1e-6 * length(point) / cascades[cascade].texel_size;
-    float per_texel = 32.0 / float(cascades[cascade].tile.w);
+    float per_texel = 32.0 / cascades[cascade].tile.w;
     vec2 low = floor((texel - reach) * per_texel);
     uvec2 first = nearest_whole(mod(low, 32.0)), more = nearest_whole(min(floor((texel + reach) * per_texel) - low, 31.0));
     return Squares(wrapped_bit_span(first.x, more.x), first.y, more.y + 1u);

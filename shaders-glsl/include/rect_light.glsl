@@ -3,11 +3,11 @@
 #ifndef RECT_LIGHT_GLSL
 #define RECT_LIGHT_GLSL
 
-const float RECT_PI = 3.14159265;
+#include "brdf.glsl"
+
 const float LTC_MIRROR_LAYER = 0.0;
 const float LTC_DIELECTRIC_LAYER = 1.0;
 const float LTC_CLASSIC_LAYER = 2.0;
-const float LTC_DIELECTRIC_F0 = 0.04;
 // How soon the plain cosine takes over as a rect grows. Chosen for the least worst error in a highlight's energy.
 const float LTC_HANDOVER = 1.2;
 // Under this squared size over distance, a rect is closer to a point than f32 can sum its edges.
@@ -49,12 +49,12 @@ RectLobe shaped_rect_lobe(vec3 n, vec3 v, vec2 view, float width, vec4 texel) {
 }
 
 RectLobe physical_rect_lobe(vec3 n, vec3 v, float roughness, vec3 f0) {
-    float alpha = clamp(roughness * roughness, 0.045 * 0.045, 1.0);
+    float alpha = clamp(roughness * roughness, LEAST_ROUGHNESS * LEAST_ROUGHNESS, 1.0);
     vec2 view = rect_view(n, v);
     vec4 mirror = ltc_texel(view, alpha, LTC_MIRROR_LAYER);
     vec4 dielectric = ltc_texel(view, alpha, LTC_DIELECTRIC_LAYER);
     // Schlick's term is linear in f0, so every lobe is a blend of these two.
-    vec3 blend = (f0 - LTC_DIELECTRIC_F0) / (1.0 - LTC_DIELECTRIC_F0);
+    vec3 blend = (f0 - DIELECTRIC_F0) / (1.0 - DIELECTRIC_F0);
     float mean_blend = dot(blend, vec3(1.0 / 3.0));
     float albedo = max(mix(dielectric.w, mirror.w, mean_blend), 1e-5);
     vec4 texel = mix(dielectric, mirror, clamp(mean_blend * mirror.w / albedo, 0.0, 1.0));
@@ -62,7 +62,7 @@ RectLobe physical_rect_lobe(vec3 n, vec3 v, float roughness, vec3 f0) {
     RectLobe lobe = shaped_rect_lobe(n, v, view, alpha, texel);
     lobe.weight = max(dielectric.w + (mirror.w - dielectric.w) * blend, 0.0);
     lobe.f0 = dot(f0, vec3(1.0 / 3.0));
-    lobe.gain = 0.5 * lobe.alpha2 / (RECT_PI * albedo);
+    lobe.gain = 0.5 * lobe.alpha2 / (PI * albedo);
     return lobe;
 }
 
@@ -140,13 +140,13 @@ vec3 rect_flux(vec3 n, vec3 center, vec3 half_x, vec3 half_y) {
     float across = w12 * x1 + w34 * y4 + w23 * (x1 * y4 - x3 * y2);
     vec3 area = cross(x, y);
     float facing = dot(center, area);
-    vec3 flux = (cross(top, along_x * x + along_y * y) + across * area) * ((facing > 0.0 ? 0.5 : -0.5) / RECT_PI);
-    flux += n * (close_cut ? cut.x / RECT_PI : 0.0);
+    vec3 flux = (cross(top, along_x * x + along_y * y) + across * area) * ((facing > 0.0 ? 0.5 : -0.5) / PI);
+    flux += n * (close_cut ? cut.x / PI : 0.0);
 
     // Opposite corners' distances multiply to the centre's squared, to second order.
     float per_distance2 = p0.w * p2.w;
     bool point_like = y2 * x3 == 1.0 && (dot(x, x) + dot(y, y)) * per_distance2 < RECT_POINT_LIKE;
-    return point_like ? center * (abs(facing) * per_distance2 * per_distance2 * (1.0 / RECT_PI)) : flux;
+    return point_like ? center * (abs(facing) * per_distance2 * per_distance2 * (1.0 / PI)) : flux;
 }
 
 // The rect's form factor, clipped at the horizon: 1 for a whole hemisphere. `to_center` runs from the surface point.
@@ -185,7 +185,7 @@ float rect_lobe_share(RectLobe lobe, vec3 to_center, vec3 half_x, vec3 half_y) {
     float extent = min(dot(flux, flux) * per_extent, 1.0);
     vec3 mean = flux * per_extent;
     vec4 l = rect_corner(vec3(lobe.shape.y * mean.x + lobe.shape.x * mean.z, lobe.shape.z * mean.y, mean.z));
-    float solid_angle = RECT_PI * lobe.shape.y * lobe.shape.z * extent * l.w * l.w * l.w;
+    float solid_angle = PI * lobe.shape.y * lobe.shape.z * extent * l.w * l.w * l.w;
     float sampled = solid_angle * lobe.gain * rect_true_lobe(lobe, vec3(l));
     return min(mix(sampled, flux.z, min(LTC_HANDOVER * extent, 1.0)), 1.0);
 }

@@ -91,7 +91,8 @@ float sun_shadow(Receiver receiver, GlobalLight light, float least_depth) {
     uvec2 passed = uvec2(greaterThan(vec2(least_depth), light.cascade_ends));
     // Each cascade that holds the point takes its share of what the finer ones left.
     float left = shadow_strength(receiver, light.shadow), blocked = 0.0;
-    for (uint i = passed.x + passed.y; i < light.cascade_count && left > 0.0; i++) {
+    uint i = passed.x + passed.y;
+    if (i < light.cascade_count) do {
         Cascade cascade = cascades[light.first_cascade + i];
         vec3 from_center = receiver.position - cascade.sphere.xyz;
         float outward_squared = dot(from_center, from_center) * cascade.per_radius_squared;
@@ -105,10 +106,11 @@ float sun_shadow(Receiver receiver, GlobalLight light, float least_depth) {
                 plane_at(cascade.depth, p),
                 tilt * (-depth_per_texel / away_from_zero(dot(n, light.to_light), 1e-3)),
                 cascade.least_depth);
-            blocked += share * (1.0 - filter_shadow(point, vec4(ivec4(cascade.tile)), false, cascade.is_fleeting == 0u));
+            blocked += share * (1.0 - filter_shadow(point, cascade.tile, false, cascade.is_fleeting == 0u));
             left -= share;
         }
-    }
+        i++;
+    } while (all(bvec2(i < light.cascade_count, left > 0.0)));
     return 1.0 - blocked;
 }
 

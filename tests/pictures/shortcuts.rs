@@ -28,7 +28,7 @@ fn hundreds_of_simple_lights_match_the_formula_with_masks_scopes_and_other_kinds
         ..Material::default()
     };
     let ball = stage.put(sphere(1.0, 32), bumpy, Transform::at(-1.0, 1.0, 2.0))?;
-    let lamps = (0..700).map(|_| stage.lamp(any_simple(&mut random), any_place(&mut random)));
+    let lamps = (0..1100).map(|_| stage.lamp(any_simple(&mut random), any_place(&mut random)));
     let lamps = lamps.collect::<Result<Vec<_>, _>>()?;
     let mut view = overview(SMALL);
     gpu.check("simple", &stage, &mut view)?;
@@ -55,12 +55,12 @@ fn hundreds_of_simple_lights_match_the_formula_with_masks_scopes_and_other_kinds
 #[test]
 fn lights_below_a_surface_are_not_listed() -> Outcome {
     let (mut gpu, mut stage, mut random) = (Gpu::counting()?, floor(30.0)?, Rng::with_seed(2));
-    for _ in 0..600 {
+    for _ in 0..1100 {
         let place = within(&mut random, dvec3(3.0, 0.2, 3.0)) - DVec3::Y * 0.4;
         stage.lamp(simple(&mut random, LightKind::Point), Transform::from_translation(place))?;
     }
     gpu.render(&stage, &mut overview(LARGE))?;
-    assert_eq!((gpu.counters().lights_in_view, gpu.counters().listed_per_pixel), (600, 0.0));
+    assert_eq!((gpu.counters().lights_in_view, gpu.counters().listed_per_pixel), (1100, 0.0));
     Ok(())
 }
 

@@ -1,0 +1,70 @@
+// Part of resolve.comp: the loop over lights that are like glTF's.
+
+// A simple light, as it arrives at a pixel.
+struct Arrival {
+    vec3 to_light;
+    float per_distance;
+    float n_dot_l;
+    float v_dot_l;
+    float e;
+};
+
+Arrival simple_arrival(Pixel pixel, ViewLight light) {
+    vec3 to_light = light.position - pixel.receiver.position;
+    float squared = fma(to_light.x, to_light.x, fma(to_light.y, to_light.y, fma(to_light.z, to_light.z, 1e-30)));
+    float inverse = inversesqrt(squared), share = squared * light.per_range_squared;
+    return Arrival(
+        to_light,
+        inverse,
+        max(fused_dot(to_light, pixel.lobe.normal), 0.0) * inverse,
+        fused_dot(to_light, pixel.lobe.to_eye) * inverse,
+        max(fma(-share, share, 1.0), 0.0) * min(inverse * inverse, 1e4));
+}
+
+// A point light is a cone that holds every direction.
+float simple_spot_factor(Arrival arrival, ViewLight light) {
+    float away = fma(fused_dot(arrival.to_light, light.forward), arrival.per_distance, light.shape_x);
+    float fade = clamp(away * -light.shape_y, 0.0, 1.0);
+    return fade * fade;
+}
+
+// Taken together, a turn's lights hide each other's latency. `allowed` is 1 or 0 for each.
+void add_allowed_lights(inout vec3 radiance, Pixel pixel, uint entries[LIGHTS_PER_TURN], uint any_entry, float allowed[LIGHTS_PER_TURN]) {
+    Arrival arrivals[LIGHTS_PER_TURN];
+    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+        arrivals[i] = simple_arrival(pixel, view_lights[entry_index(entries[i])]);
+        arrivals[i].e *= allowed[i];
+    }
+    [[dont_flatten]] if (entry_has(any_entry, LIGHT_SPOT)) {
+        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+            arrivals[i].e *= simple_spot_factor(arrivals[i], view_lights[entry_index(entries[i])]);
+        }
+    }
+    float lit = 0.0;
+    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) lit = fma(arrivals[i].e, arrivals[i].n_dot_l, lit);
+    [[dont_flatten]] if (lit > 0.0) {
+        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+            Response response = respond(pixel.lobe, arrivals[i].n_dot_l, arrivals[i].v_dot_l, arrivals[i].e);
+            vec3 answer = fma(pixel.lobe.diffuse, vec3(response.diffuse), vec3(response.white));
+            answer = fma(pixel.lobe.specular, vec3(response.tinted), answer);
+            radiance = fma(view_lights[entry_index(entries[i])].color, answer, radiance);
+        }
+    }
+}
+
+// Adds the simple lights among a turn's entries.
+void add_simple_lights(inout vec3 radiance, Pixel pixel, uint first) {
+    uint entries[LIGHTS_PER_TURN], any_entry = 0u;
+    float allowed[LIGHTS_PER_TURN], any_allowed = 1.0;
+    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+        any_entry |= entries[i] = entry_has(pool[first + i], LIGHT_SIMPLE) ? pool[first + i] : 0u;
+        allowed[i] = 1.0;
+    }
+    [[dont_flatten]] if (SCOPES_AND_CLASSIC && entry_has(any_entry, LIGHT_MASKED | LIGHT_SCOPED)) {
+        any_allowed = 0.0;
+        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
+            any_allowed += allowed[i] = float(all(bvec2(entries[i] != 0u, may_light(pixel, entries[i]))));
+        }
+    }
+    [[dont_flatten]] if (any_allowed != 0.0) add_allowed_lights(radiance, pixel, entries, any_entry, allowed);
+}
