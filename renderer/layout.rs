@@ -121,10 +121,8 @@ shared! {
     const LIGHT_CONFINED: u32 = 32;
     const LIGHT_SHADOWED: u32 = 64;
     const LIGHT_LIMITED: u32 = 128;
-    /// Its light mask lacks a bit.
-    const LIGHT_MASKED: u32 = 256;
-    /// It lights only what is under the one node that it lists.
-    const LIGHT_ONE_NODE: u32 = 512;
+    /// Its light mask lacks a bit, or its lists are more than one node in its scope.
+    const LIGHT_INTRICATE: u32 = 256;
     // A list's entries have no room for the rest, which only global lights have.
     const LIGHT_AMBIENT: u32 = 1024;
     /// The terrain's lightmap holds it.
@@ -389,7 +387,7 @@ shared! {
         /// How far it reaches from its position, and how far its shape does. Both leave room for rounding.
         reach: f32,
         extent: f32,
-        /// The slot of its node, with LIGHT_ONE_NODE.
+        /// The slot of the one node in its scope. NONE if it has no lists, or is intricate.
         scope_node: u32,
         /// In the scene's tables.
         index: u32,

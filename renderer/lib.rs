@@ -39,3 +39,10 @@ pub use renderer::{FrameId, Renderer, RendererSettings};
 pub use report::{FrameReport, ViewCounters};
 pub use view::{Bake, DebugDisplay, QueueSet, ToneMap, View};
 pub use {ash, glam};
+
+/// Runs the manual's examples.
+#[cfg(all(doctest, feature = "program"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/lights.md")]
+#[doc = include_str!("../docs/queries.md")]
+struct Manual;

@@ -65,9 +65,3 @@ fn check_sphere(center: DVec3, radius: f64) -> Result<(), SceneError> {
         Err(SceneError::OutOfRange { what: "a query's radius", expected: "0 or more" })
     }
 }
-
-/// Compiles the manual's examples.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/lights.md")]
-#[doc = include_str!("../../docs/queries.md")]
-struct Manual;

@@ -193,7 +193,7 @@ fn resolve_features(record: &LightRecord) -> usize {
     let needs = [
         (LIGHT_RECT, RESOLVE_RECTS),
         (LIGHT_SHADOWED, RESOLVE_LOCAL_SHADOWS),
-        (LIGHT_SCOPED | LIGHT_MASKED, RESOLVE_SCOPES_AND_CLASSIC),
+        (LIGHT_SCOPED | LIGHT_INTRICATE, RESOLVE_SCOPES_AND_CLASSIC),
     ];
     needs.into_iter().find(|(flag, _)| record.flags & flag != 0).map_or(RESOLVE_PLAIN, |(_, features)| features)
         as usize
@@ -217,7 +217,7 @@ fn record(scene: &Scene, id: NodeId, light: &Light) -> Result<LightRecord, Error
     let confined = scene.is_confined(id);
     let scoped = flag(confined, LIGHT_CONFINED) | flag(confined || scene.listings(id).next().is_some(), LIGHT_SCOPED);
     let lists_one = scene.listings(id).take(2).map(|(_, listing)| listing).eq([Listing::Scope]);
-    let scoped = scoped | flag(lists_one, LIGHT_ONE_NODE);
+    let is_intricate = light.light_mask != u32::MAX || (scoped != 0 && !lists_one);
     let falloff = light.attenuation;
     let smooth = if falloff.smooth_range { falloff.range.powi(-2).min(f32::MAX) } else { 0.0 };
     Ok(LightRecord {
@@ -225,7 +225,7 @@ fn record(scene: &Scene, id: NodeId, light: &Light) -> Result<LightRecord, Error
         flags: kind
             | scoped
             | flag(class_of(light) != LightClass::General, LIGHT_SIMPLE)
-            | flag(light.light_mask != u32::MAX, LIGHT_MASKED)
+            | flag(is_intricate, LIGHT_INTRICATE)
             | flag(light.limits != DrawLimits::NONE, LIGHT_LIMITED),
         specular: light.specular * light.power,
         light_mask: light.light_mask,

@@ -79,14 +79,12 @@ bool may_light(Pixel pixel, uint light_mask, uint flags, uint extra) {
     return may;
 }
 
-// Whether a light's own mask and lists let it light a pixel. The usual cases need only what is in registers.
+// Whether a local light's mask and lists let it light a pixel.
 bool may_light(Pixel pixel, uint entry) {
-    if (!SCOPES_AND_CLASSIC) return true;
-    ViewLight light = view_lights[entry_index(entry)];
-    bool is_one_node = entry_has(entry, LIGHT_ONE_NODE), has_lists = entry_has(entry, LIGHT_SCOPED);
-    bool may = any(bvec2(!is_one_node, any(equal(pixel.scopes.nearest, uvec4(light.scope_node)))));
-    [[dont_flatten]] if (any(bvec2(entry_has(entry, LIGHT_MASKED), has_lists && (!is_one_node || pixel.scopes.count > 4u)))) {
-        may = may_light(pixel, lights[light.index].light_mask, entry >> ENTRY_INDEX_BITS, lights[light.index].extra);
+    bool may = true;
+    [[dont_flatten]] if (SCOPES_AND_CLASSIC && entry_has(entry, LIGHT_SCOPED | LIGHT_INTRICATE)) {
+        uint index = view_lights[entry_index(entry)].index;
+        may = may_light(pixel, lights[index].light_mask, entry >> ENTRY_INDEX_BITS, lights[index].extra);
     }
     return may;
 }

@@ -60,11 +60,16 @@ void add_simple_lights(inout vec3 radiance, Pixel pixel, uint first) {
         any_entry |= entries[i] = entry_has(pool[first + i], LIGHT_SIMPLE) ? pool[first + i] : 0u;
         allowed[i] = 1.0;
     }
-    [[dont_flatten]] if (SCOPES_AND_CLASSIC && entry_has(any_entry, LIGHT_MASKED | LIGHT_SCOPED)) {
-        any_allowed = 0.0;
+    [[dont_flatten]] if (SCOPES_AND_CLASSIC && entry_has(any_entry, LIGHT_SCOPED | LIGHT_INTRICATE)) {
+        // A light with no lists has the node NONE, and so has the end of a chain of under four.
         [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
-            any_allowed += allowed[i] = float(all(bvec2(entries[i] != 0u, may_light(pixel, entries[i]))));
+            allowed[i] = float(any(equal(pixel.scopes.nearest, uvec4(view_lights[entry_index(entries[i])].scope_node))));
         }
+        [[dont_flatten]] if (any(bvec2(entry_has(any_entry, LIGHT_INTRICATE), pixel.scopes.count >= 4u))) {
+            [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) allowed[i] = float(may_light(pixel, entries[i]));
+        }
+        any_allowed = 0.0;
+        [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) any_allowed += allowed[i];
     }
     [[dont_flatten]] if (any_allowed != 0.0) add_allowed_lights(radiance, pixel, entries, any_entry, allowed);
 }

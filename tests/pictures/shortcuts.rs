@@ -139,3 +139,19 @@ fn closed_open_mirrored_and_inside_out_meshes_all_cast() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn simple_lights_scoped_to_one_node_at_any_depth() -> Outcome {
+    let (mut gpu, (mut stage, things), mut random) = (Gpu::new()?, yard()?, Rng::with_seed(4));
+    let mut top = things[0];
+    for depth in 1..7 {
+        let parent = stage.add_node(None, Transform::IDENTITY)?;
+        stage.attach(std::mem::replace(&mut top, parent), Some(parent))?;
+        for node in [Some(parent), Some(things[1]), None] {
+            let lamp = stage.lamp(Light::point(any_color(&mut random), 8.0, 20.0), overhead(depth.into(), 4.0, 3.0))?;
+            node.map(|node| stage.add_to_scope(lamp, node)).transpose()?;
+        }
+        gpu.check(&format!("{depth} listed nodes above"), &stage, &mut overview(SMALL))?;
+    }
+    Ok(())
+}
