@@ -97,9 +97,7 @@ impl ViewState {
     pub fn new(device: &Arc<Device>, view: &View, number: u64) -> Result<Self, Error> {
         Error::check_limit("a view's side", view.size[0].max(view.size[1]).into(), 16384)?;
         let pyramid_levels = depth_pyramid::levels(view.size.into());
-        let (mut pyramid, mut counters) =
-            (Buffer::storage(device, "depth pyramid")?, Buffer::storage(device, "counters")?);
-        pyramid.reserve_for::<f32>(pyramid_levels.total())?;
+        let mut counters = Buffer::storage(device, "counters")?;
         counters.reserve(Counters::offset(Counters::DISPATCHES))?;
         Ok(Self {
             identity: Arc::downgrade(&view.identity),
@@ -110,7 +108,7 @@ impl ViewState {
             counters: Counters(counters),
             light_groups: Vec::new(),
             pyramid_levels,
-            pyramid,
+            pyramid: Buffer::storage_for::<f32>(device, "depth pyramid", pyramid_levels.total())?,
             history: Buffer::storage(device, "visibility history")?,
             has_history: false,
             rendered: None,

@@ -52,6 +52,13 @@ impl Buffer {
         Self::on_device(device, name, vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::INDIRECT_BUFFER)
     }
 
+    /// As [`storage`](Self::storage), with room for `count` items.
+    pub fn storage_for<T>(device: &Arc<Device>, name: &'static str, count: u32) -> Result<Self, Error> {
+        let mut buffer = Self::storage(device, name)?;
+        buffer.reserve_for::<T>(count)?;
+        Ok(buffer)
+    }
+
     /// A buffer in device memory, of the least size.
     pub fn on_device(device: &Arc<Device>, name: &'static str, usage: vk::BufferUsageFlags) -> Result<Self, Error> {
         let usage = usage | vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;

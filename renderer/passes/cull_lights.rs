@@ -42,21 +42,14 @@ pub struct LightLists {
 impl LightLists {
     pub fn new(device: &Arc<Device>, size: UVec2) -> Result<Self, Error> {
         let levels = Levels::new(size, tile_size);
-        let (mut depths, mut lists) = (Buffer::storage(device, "tile depths")?, Buffer::storage(device, "tile lists")?);
-        depths.reserve_for::<TileDepth>(levels.total())?;
-        lists.reserve_for::<TileList>(levels.total() - levels.count(0))?;
-        let mut fine_lists = Buffer::storage(device, "fine tile lists")?;
-        fine_lists.reserve_for::<FineList>(levels.count(0))?;
-        let mut planes = Buffer::storage(device, "tile planes")?;
-        planes.reserve_for::<TilePlanes>(levels.count(0))?;
         Ok(Self {
             levels,
-            fine_lists,
-            planes,
+            fine_lists: Buffer::storage_for::<FineList>(device, "fine tile lists", levels.count(0))?,
+            planes: Buffer::storage_for::<TilePlanes>(device, "tile planes", levels.count(0))?,
             light_bounds: Buffer::storage(device, "light bounds")?,
             view_lights: Buffer::storage(device, "lights in view")?,
-            depths,
-            lists,
+            depths: Buffer::storage_for::<TileDepth>(device, "tile depths", levels.total())?,
+            lists: Buffer::storage_for::<TileList>(device, "tile lists", levels.total() - levels.count(0))?,
             pool: Buffer::storage(device, "light list pool")?,
             block_owners: Buffer::storage(device, "light list owners")?,
             blocks_wanted: 0,

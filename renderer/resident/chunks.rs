@@ -8,13 +8,13 @@ use std::sync::Arc;
 use ash::vk;
 use smallvec::SmallVec;
 
+use super::overview::Overview;
 use super::{Numbers, slot_entry};
 use crate::Error;
 use crate::gpu::{Device, Table};
 use crate::scene::{Aabb, split_spatially};
 use crate::shared::{CHUNK_SIZE, CullRecord, Instance};
 
-const GROUP_CHUNKS: usize = 32;
 /// A chunk with fewer instances is merged with the next arrivals, or with another like it.
 const SPARSE: usize = CHUNK_SIZE as usize / 2;
 
@@ -77,7 +77,7 @@ pub struct Chunks {
     pub records: Table<CullRecord>,
     pub summary: Summary,
     chunks: Vec<Chunk>,
-    groups: Vec<Summary>,
+    groups: Overview<Summary>,
     /// The instance slots of each node, by the node's slot.
     slots: Vec<SmallVec<[u32; 2]>>,
     arrivals: Vec<Arrival>,
@@ -93,7 +93,7 @@ impl Chunks {
             records: Table::storage(device, "cull records")?,
             summary: Summary::default(),
             chunks: Vec::new(),
-            groups: Vec::new(),
+            groups: Overview::default(),
             slots: Vec::new(),
             arrivals: Vec::new(),
             sparse: BTreeMap::new(),
@@ -110,9 +110,7 @@ impl Chunks {
     /// The chunks that pass `test`, which must also pass any summary that holds one of them.
     pub fn matching(&self, test: impl Fn(&Summary) -> bool + Copy) -> impl Iterator<Item = (u32, &Chunk)> {
         let passes = move |summary: &Summary| !summary.bounds.is_empty() && test(summary);
-        let groups = self.groups.iter().zip(self.chunks.chunks(GROUP_CHUNKS)).zip((0..).step_by(GROUP_CHUNKS));
-        let groups = groups.filter(move |((summary, _), _)| passes(summary));
-        groups.flat_map(|((_, chunks), first)| (first..).zip(chunks)).filter(move |(_, chunk)| passes(&chunk.summary))
+        self.groups.matching(&self.chunks, |chunk| &chunk.summary, passes)
     }
 
     /// A chunk's instances with their records.
@@ -236,14 +234,7 @@ impl Chunks {
             let chunk = &mut self.chunks[number as usize];
             (chunk.summary, chunk.stale) = (summary, false);
         }
-        self.stale.iter_mut().for_each(|number| *number /= GROUP_CHUNKS as u32);
-        self.stale.sort_unstable();
-        self.stale.dedup();
-        for group in self.stale.drain(..) {
-            let chunks = self.chunks[group as usize * GROUP_CHUNKS..].iter().take(GROUP_CHUNKS);
-            *slot_entry(&mut self.groups, group) =
-                chunks.map(|chunk| chunk.summary).fold(Summary::default(), Summary::join);
-        }
-        self.summary = self.groups.iter().copied().fold(Summary::default(), Summary::join);
+        self.groups.refresh(&mut self.stale, &self.chunks, |chunk| chunk.summary, Summary::join);
+        self.summary = self.groups.runs().fold(Summary::default(), Summary::join);
     }
 }

@@ -4,12 +4,12 @@
 
 use glam::{DVec3, Vec3};
 
+use super::overview::Overview;
 use super::{Numbers, slot_entry};
 use crate::frustum::Volume;
 use crate::scene::{Aabb, split_spatially};
 use crate::shared::GROUP_SIZE;
 
-const CLUSTER_GROUPS: usize = 32;
 /// A light that comes alone joins the nearest of this many groups with room.
 const CANDIDATES: usize = 32;
 
@@ -42,7 +42,7 @@ struct Group {
 #[derive(Default)]
 pub struct LightGroups {
     groups: Vec<Group>,
-    clusters: Vec<Aabb>,
+    clusters: Overview<Aabb>,
     /// By class, the groups that are neither full nor empty, the most recently left last.
     open: [Vec<u32>; 3],
     count: usize,
@@ -63,11 +63,8 @@ impl LightGroups {
     /// Replaces `found` with the groups that can light a volume, or with all, in the order of their classes.
     pub fn reaching(&self, volume: Option<&Volume>, found: &mut Vec<u32>) {
         let passes = |bounds: &Aabb| !bounds.is_empty() && volume.is_none_or(|volume| volume.may_touch(bounds));
-        let clusters = self.clusters.iter().zip(self.groups.chunks(CLUSTER_GROUPS)).zip((0..).step_by(CLUSTER_GROUPS));
-        let groups =
-            clusters.filter(|((bounds, _), _)| passes(bounds)).flat_map(|((_, groups), first)| (first..).zip(groups));
         found.clear();
-        found.extend(groups.filter(|(_, group)| passes(&group.bounds)).map(|(number, _)| number));
+        found.extend(self.clusters.matching(&self.groups, |group| &group.bounds, passes).map(|(number, _)| number));
         found.sort_unstable_by_key(|&number| (self.groups[number as usize].class, number));
     }
 
@@ -130,12 +127,7 @@ impl LightGroups {
             let margin = DVec3::splat(1e-6 * f64::from(low.abs().max(high.abs()).max_element().min(f32::MAX)));
             (group.bounds, group.stale) = (Aabb { min: low.as_dvec3() - margin, max: high.as_dvec3() + margin }, false);
         }
-        self.stale.iter_mut().for_each(|number| *number /= CLUSTER_GROUPS as u32);
-        self.stale.dedup();
-        for cluster in self.stale.drain(..) {
-            let groups = self.groups[cluster as usize * CLUSTER_GROUPS..].iter().take(CLUSTER_GROUPS);
-            *slot_entry(&mut self.clusters, cluster) = groups.fold(Aabb::EMPTY, |all, group| all.union(group.bounds));
-        }
+        self.clusters.refresh(&mut self.stale, &self.groups, |group| group.bounds, Aabb::union);
     }
 
     /// Starts a group, and returns its place among the open ones.

@@ -6,6 +6,7 @@ mod chunks;
 mod instances;
 mod light_groups;
 mod lights;
+mod overview;
 mod surfaces;
 
 use std::sync::Arc;
