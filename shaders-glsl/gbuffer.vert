@@ -21,19 +21,20 @@ vec3 instance_normal(vec3 normal, out float handedness) {
 }
 
 void main() {
-    vec3 position = vertex_relative_to(view.camera_high, view.camera_low);
+    MaterialVertex vertex = load_vertex();
+    vec3 position = instance_point(vertex.position, view.camera_high, view.camera_low);
     gl_Position = view.clip_from_relative * vec4(position, 1.0);
     float handedness;
-    position_and_u = vec4(position, vertex_uv.x);
-    normal_and_v = vec4(instance_normal(vertex_normal.xyz, handedness), vertex_uv.y);
+    position_and_u = vec4(position, vertex.uv.x);
+    normal_and_v = vec4(instance_normal(vertex.normal, handedness), vertex.uv.y);
 
     vec4 base_color = surfaces[instance_surface].base_color;
     bool special = (surfaces[instance_surface].flags & SURFACE_SPECIAL) != 0u;
     color_and_surface = vec4(base_color.rgb, special ? float(int(instance_surface)) : 0.0);
     factors = surfaces[instance_surface].factors;
 #ifdef READS_DETAIL
-    tangent = vec4(normalize_or(instance_linear(vertex_tangent.xyz), vec3(0.0)), vertex_tangent.w * handedness);
-    tint = vertex_color * vec4(1.0, 1.0, 1.0, base_color.a);
-    second_uv_and_cutoff = vec3(vertex_second_uv, surfaces[instance_surface].alpha_cutoff);
+    tangent = vec4(normalize_or(instance_linear(vertex.tangent.xyz), vec3(0.0)), vertex.tangent.w * handedness);
+    tint = vertex.color * vec4(1.0, 1.0, 1.0, base_color.a);
+    second_uv_and_cutoff = vec3(vertex.second_uv, surfaces[instance_surface].alpha_cutoff);
 #endif
 }

@@ -1,5 +1,5 @@
 // The vertex inputs of geometry passes, and where they put a vertex. `passes/geometry.rs` has the Rust side.
-#include "common.glsl"
+#include "material.glsl"
 
 layout(location = 0) in vec4 instance_x;
 layout(location = 1) in vec4 instance_y;
@@ -21,7 +21,26 @@ vec3 instance_linear(vec3 v) {
     return vec3(dot(instance_x.xyz, v), dot(instance_y.xyz, v), dot(instance_z.xyz, v));
 }
 
-vec3 vertex_relative_to(vec3 origin_high, vec3 origin_low) {
+// Where a point of the mesh is, from an origin in the world.
+vec3 instance_point(vec3 point, vec3 origin_high, vec3 origin_low) {
     vec3 high = vec3(instance_x.w, instance_y.w, instance_z.w);
-    return instance_linear(vertex_position) + relative_to(high, instance_low, origin_high, origin_low);
+    return instance_linear(point) + relative_to(high, instance_low, origin_high, origin_low);
+}
+
+#include "vertex_code.glsl"
+
+// This vertex, once the material has had it.
+MaterialVertex load_vertex() {
+    MaterialVertex vertex = MaterialVertex(vertex_position, vec3(0.0), vec4(0.0), vec2(0.0), vec2(0.0), vec4(1.0));
+#ifdef READS_SURFACE
+    vertex.normal = vertex_normal.xyz;
+    vertex.uv = vertex_uv;
+#endif
+#ifdef READS_DETAIL
+    vertex.tangent = vertex_tangent;
+    vertex.second_uv = vertex_second_uv;
+    vertex.color = vertex_color;
+#endif
+    material_vertex(vertex);
+    return vertex;
 }

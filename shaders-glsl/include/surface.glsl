@@ -1,0 +1,44 @@
+// A material's textures and its surface function, for fragment shaders.
+//
+// The includer first defines `bool has_texture(uint which)` and `vec2 texture_uv(SurfacePoint point, uint which)`, as
+// `fragment.glsl` does. Without READS_DETAIL only the base colour's texture is read, and the emissive one needs EMISSIVE.
+#include "material.glsl"
+
+layout(binding = BIND_TEXTURES + TEXTURE_BASE_COLOR) uniform sampler2D base_color_texture;
+layout(binding = BIND_TEXTURES + TEXTURE_METALLIC_ROUGHNESS) uniform sampler2D metallic_roughness_texture;
+layout(binding = BIND_TEXTURES + TEXTURE_NORMAL) uniform sampler2D normal_texture;
+layout(binding = BIND_TEXTURES + TEXTURE_OCCLUSION) uniform sampler2D occlusion_texture;
+layout(binding = BIND_TEXTURES + TEXTURE_EMISSIVE) uniform sampler2D emissive_texture;
+
+// The material's factors times its textures, as glTF has them.
+SurfaceValues standard_surface(SurfacePoint point) {
+    vec4 color = point.color;
+    vec3 normal = point.normal, emission = vec3(1.0);
+    float metallic = point.factors.x, roughness = point.factors.y, occlusion = 1.0;
+    [[dont_flatten]] if (has_texture(TEXTURE_BASE_COLOR)) {
+        color *= texture(base_color_texture, texture_uv(point, TEXTURE_BASE_COLOR));
+    }
+#ifdef READS_DETAIL
+    [[dont_flatten]] if (has_texture(TEXTURE_METALLIC_ROUGHNESS)) {
+        vec4 texel = texture(metallic_roughness_texture, texture_uv(point, TEXTURE_METALLIC_ROUGHNESS));
+        metallic *= texel.b;
+        roughness *= texel.g;
+    }
+    [[dont_flatten]] if (has_texture(TEXTURE_NORMAL)) {
+        vec3 bump = 2.0 * texture(normal_texture, texture_uv(point, TEXTURE_NORMAL)).xyz - 1.0;
+        vec3 n = normalize_or(normal, vec3(0.0));
+        vec3 t = normalize_or(point.tangent.xyz - n * dot(n, point.tangent.xyz), vec3(0.0));
+        normal = (t * bump.x + cross(n, t) * (point.tangent.w < 0.0 ? -bump.y : bump.y)) * point.factors.z + n * bump.z;
+    }
+    [[dont_flatten]] if (has_texture(TEXTURE_OCCLUSION)) {
+        occlusion = mix(1.0, texture(occlusion_texture, texture_uv(point, TEXTURE_OCCLUSION)).r, point.factors.w);
+    }
+#endif
+#ifdef EMISSIVE
+    emission = texture(emissive_texture, texture_uv(point, TEXTURE_EMISSIVE)).rgb;
+#endif
+    normal = dot(normal, normal) > 1e-12 ? normal * point.side : point.face_normal;
+    return SurfaceValues(color.rgb, color.a, normal, point.face_normal, metallic, roughness, occlusion, emission);
+}
+
+#include "surface_code.glsl"
