@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+use crate::Stage;
 use crate::scene::SceneError;
 
 /// A failure to make a renderer or to record a frame. Unless the device is lost, the renderer stays usable.
@@ -30,6 +31,20 @@ pub enum Error {
     /// A view was output in a frame that has not rendered it.
     #[error("the view has not been rendered in this frame")]
     NotRendered,
+    /// A stage was recorded with no view begun.
+    #[error("no view has been begun")]
+    NoView,
+    /// A stage was recorded before one whose results it reads.
+    #[error("the {stage:?} stage must come after {needs:?}")]
+    StageTooEarly {
+        /// The stage.
+        stage: Stage,
+        /// The first one that it lacks.
+        needs: Stage,
+    },
+    /// A stage was recorded twice, or after the last.
+    #[error("the view is past its {0:?} stage")]
+    StageTooLate(Stage),
 }
 
 impl Error {

@@ -1,15 +1,13 @@
-//! A frame, from top to bottom.
+//! A frame: its views, one after the other, and its end. `recording.rs` has the stages of one view.
 
-use crate::frustum::Frustum;
+use ash::vk;
+
 use crate::gpu::Commands;
-use crate::passes::cull_instances::Occlusion;
-use crate::passes::gbuffer::{Drawing, ShownPicture};
+use crate::recording::{Picture, Recording};
 use crate::renderer::{InFlight, ViewInFlight};
-use crate::scene::{NodeId, Scene};
-use crate::shadows::Context;
+use crate::scene::Scene;
 use crate::shared::*;
-use crate::view_state::ViewState;
-use crate::{Error, FrameId, Renderer, Target, View, ViewCounters};
+use crate::{Error, FrameId, Renderer, Stage, Target, View};
 
 /// A frame that is being recorded. End it with [`finish`](Self::finish) and submit it, or drop it to abandon it.
 ///
@@ -18,17 +16,12 @@ pub struct Frame<'a> {
     pub(crate) renderer: &'a mut Renderer,
     pub(crate) scene: &'a Scene,
     /// None once it has ended.
-    commands: Option<Commands>,
+    pub(crate) commands: Option<Commands>,
     views: Vec<ViewInFlight>,
-}
-
-/// A secondary view's picture, for the object that shows it.
-pub(crate) struct Picture<'a> {
-    pub node: NodeId,
-    /// It has the exposure of the view that sees it.
-    pub view: &'a View,
-    /// Where its top left corner is in the view that sees it, in pixels. None lays it on the mesh's first UV set.
-    pub corner: Option<[u32; 2]>,
+    /// None between views, and for a view with no pixels.
+    pub(crate) recording: Option<Recording>,
+    /// Whether the host has begun a view that has not ended.
+    has_view: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -38,93 +31,94 @@ impl<'a> Frame<'a> {
         commands: Commands,
         views: Vec<ViewInFlight>,
     ) -> Self {
-        Self { renderer, scene, commands: Some(commands), views }
+        Self { renderer, scene, commands: Some(commands), views, recording: None, has_view: false }
     }
 
-    /// Renders one view. `pictures` are those of its secondary views, which this frame has rendered already.
-    pub(crate) fn render_alone(&mut self, view: &View, pictures: &[Picture]) -> Result<(), Error> {
-        puffin::profile_function!();
-        if view.size.contains(&0) {
-            return Ok(());
-        }
-        let frustum = &Frustum::new(&view.camera, view.size, view.jitter)?;
-        let index = self.state_of(view)?;
-        let Some(commands) = &mut self.commands else { return Ok(()) };
-        let Renderer { settings, passes, resident, belt, views, draw_plan: plan, shadows, shadow_cache, .. } =
-            self.renderer;
-        // Last in the list, so that the others' pictures can be read while it is written.
-        let last = views.len() - 1;
-        views.swap(index, last);
-        let Some((state, others)) = views.split_last_mut() else { return Ok(()) };
-        let pictures = &|node| {
-            let picture = pictures.iter().find(|picture| picture.node == node)?;
-            let state = others.iter().find(|state| state.belongs_to(picture.view) && state.rendered.is_some())?;
-            Some(ShownPicture { image: &state.hdr, corner: picture.corner })
-        };
-        commands.view = self.views.len();
+    /// Renders a view into its own HDR image, after the secondary views that it sees. A frame can have any number.
+    pub fn render(&mut self, view: &mut View) -> Result<(), Error> {
+        self.begin_with_secondary_views(view)?;
+        self.record_all()
+    }
 
-        // What the CPU decides.
-        plan.plan_view(&resident.instances, view, frustum);
-        shadows.plan(&Context { scene: self.scene, resident, view, frustum, settings }, shadow_cache, state.number)?;
-        passes.shadow.prepare(shadow_cache.shape(), &shadows.redraw)?;
-        let (uniforms, occlusion) = state.prepare(commands, belt, self.scene, resident, view, frustum)?;
-        let uniforms = ViewUniforms {
-            global_light_count: shadows.global_lights.len() as u32,
-            count: settings.count.into(),
-            has_tile_depths: (uniforms.cull_lights != 0 || shadows.has_fleeting()).into(),
-            shadow_cells: passes.shadow.cells(),
-            shadow_texel: passes.shadow.texel_size(),
-            ..uniforms
-        };
-        let uniforms_slice = belt.write(&[uniforms])?;
-        commands.bind(BIND_VIEW, uniforms_slice);
-        commands.bind(BIND_GLOBAL_LIGHTS, belt.write(&shadows.global_lights)?);
-        commands.bind(BIND_CASCADES, belt.write(&shadows.cascades)?);
-        commands.bind(BIND_SHADOWS, belt.write(&shadows.locals)?);
-
-        passes.mark_receivers.prepare(commands, &shadows.cascades)?;
-
-        // What was visible last time, and then what its depth does not hide.
-        passes.cull_instances.prepare(commands, belt, plan)?;
-        for phase in [PHASE_EARLY, PHASE_LATE].into_iter().take(if occlusion == Occlusion::Off { 1 } else { 2 }) {
-            if phase == PHASE_LATE {
-                passes.depth_pyramid.record(commands, &state.pyramid_levels);
-            }
-            passes.cull_instances.record(commands, plan, phase, occlusion);
-            let drawing =
-                Drawing { resident, plan, culled: &passes.cull_instances, mirrored: frustum.mirrored, phase, pictures };
-            passes.gbuffer.record(commands, &mut state.gbuffer, &drawing)?;
-        }
-
-        if uniforms.has_tile_depths != 0 {
-            passes.cull_lights.record_tile_depths(commands, &state.light_lists);
-        }
-        passes.cull_lights.record(commands, &state.light_lists, &state.counters, &uniforms);
-
-        if shadows.has_fleeting() {
-            passes.mark_receivers.record(commands, &state.light_lists.levels);
-        }
-        if !shadows.redraw.plan.jobs.is_empty() {
-            passes.cull_instances.prepare(commands, belt, &shadows.redraw.plan)?;
-            passes.cull_instances.record(commands, &shadows.redraw.plan, PHASE_SHADOW, Occlusion::Off);
-        }
-        passes.shadow.record(commands, belt, resident, &shadows.redraw, &passes.cull_instances)?;
-
-        passes.resolve.bind_lightmap(commands, &resident.assets);
-        passes.resolve.record(commands, &state.hdr, &state.counters, &uniforms, resident.resolve_features(view));
-
-        let totals = belt.write(&[Totals::default()])?;
-        commands.begin_transfers();
-        commands.copy(state.counters.totals(), totals);
-        state.rendered = Some((self.views.len(), uniforms_slice));
-        let counters = ViewCounters {
-            pixels: uniforms.size.as_u64vec2().element_product(),
-            shadow_texels_redrawn: shadows.redraw.texels,
-            shadow_faces_drawn: shadows.redraw.faces,
-            ..Default::default()
-        };
-        self.views.push(ViewInFlight { number: state.number, counters, totals });
+    /// Renders the secondary views that a view sees, and makes it the one that [`record`](Self::record) works on.
+    ///
+    /// It ends with the next view, [`output`](Self::output) or the frame. Changes to `view` until then have no effect.
+    pub fn begin_view(&mut self, view: &mut View) -> Result<(), Error> {
+        self.begin_with_secondary_views(view)?;
+        self.commands.iter_mut().for_each(Commands::yield_to_host);
         Ok(())
+    }
+
+    /// Records one stage of the view that was begun. A stage out of order is an error that records nothing.
+    ///
+    /// The host's commands can go between stages with no barrier of their own, outside a render pass at each call.
+    /// Stages leave the bound pipelines, descriptors, vertex buffers and dynamic state undefined.
+    pub fn record(&mut self, stage: Stage) -> Result<(), Error> {
+        self.record_stage(stage)?;
+        self.commands.iter_mut().for_each(Commands::yield_to_host);
+        Ok(())
+    }
+
+    /// Records all that follows into another command buffer.
+    ///
+    /// # Safety
+    ///
+    /// It is as [`Renderer::begin_frame`] asks, and is submitted after the one before it.
+    #[allow(unsafe_code, reason = "takes the host's handles")]
+    pub unsafe fn continue_in(&mut self, commands: vk::CommandBuffer) {
+        if let Some(own) = &mut self.commands {
+            // SAFETY: the caller vouches for the command buffer.
+            unsafe { own.switch_to(commands) };
+        }
+    }
+
+    /// Records [`Stage::LightCulling`] for a compute queue, where it can run beside [`Stage::Shadows`].
+    ///
+    /// # Safety
+    ///
+    /// `commands` is recording, for the renderer's family or its compute family. Semaphores make it run after the
+    /// G-buffer stage, and before all that the frame records later but the shadow stage.
+    #[allow(unsafe_code, reason = "takes the host's handles")]
+    pub unsafe fn cull_lights_in(&mut self, commands: vk::CommandBuffer) -> Result<(), Error> {
+        // SAFETY: the caller vouches for the command buffer, and the stage has only compute work.
+        let Some(graphics) = self.commands.as_mut().map(|own| unsafe { own.switch_to(commands) }) else {
+            return Ok(());
+        };
+        let result = self.record(Stage::LightCulling);
+        self.recording.iter_mut().for_each(|recording| recording.culls_aside |= result.is_ok());
+        // SAFETY: it is the one that the frame had.
+        unsafe { self.continue_in(graphics) };
+        result
+    }
+
+    /// Begins one view. `pictures` are those of its secondary views, which this frame has rendered already.
+    pub(crate) fn begin_alone(&mut self, view: &View, pictures: &[Picture]) -> Result<(), Error> {
+        self.end_view();
+        if let Some(commands) = self.commands.as_mut().filter(|_| !view.size.contains(&0)) {
+            commands.view = self.views.len();
+            self.recording = Some(Recording::begin(self.renderer, commands, self.scene, view, pictures)?);
+        }
+        self.has_view = true;
+        Ok(())
+    }
+
+    pub(crate) fn record_all(&mut self) -> Result<(), Error> {
+        Stage::ALL.into_iter().try_for_each(|stage| self.record_stage(stage))
+    }
+
+    fn record_stage(&mut self, stage: Stage) -> Result<(), Error> {
+        match self.recording.as_mut().zip(self.commands.as_mut()) {
+            Some((recording, commands)) => recording.record(self.renderer, commands, stage),
+            None if self.has_view => Ok(()),
+            None => Err(Error::NoView),
+        }
+    }
+
+    fn end_view(&mut self) {
+        self.has_view = false;
+        if let Some((recording, commands)) = self.recording.take().zip(self.commands.as_mut()) {
+            self.views.push(recording.end(self.renderer, commands));
+        }
     }
 
     /// Tone-maps a view that this frame has rendered into the host's image.
@@ -134,6 +128,7 @@ impl<'a> Frame<'a> {
     /// The target is as its fields say, has room for the view at its offset, and lives until the frame has retired.
     #[allow(unsafe_code, reason = "takes the host's handles")]
     pub unsafe fn output(&mut self, view: &View, target: &Target) -> Result<(), Error> {
+        self.end_view();
         let Some(commands) = self.commands.as_mut().filter(|_| !view.size.contains(&0)) else { return Ok(()) };
         let state = self.renderer.views.iter().find(|state| state.belongs_to(view)).ok_or(Error::NotRendered)?;
         let (index, uniforms) = state.rendered.ok_or(Error::NotRendered)?;
@@ -154,6 +149,7 @@ impl<'a> Frame<'a> {
 
     /// Ends the frame, which the host must now submit.
     pub fn finish(mut self) -> FrameId {
+        self.end_view();
         let renderer = &mut *self.renderer;
         let (id, bytes_uploaded) = (FrameId(renderer.device.frame()), renderer.uploads.bytes());
         if let Some(commands) = self.commands.take() {
@@ -168,20 +164,6 @@ impl<'a> Frame<'a> {
         renderer.startup_uploads = None;
         renderer.device.advance_frame();
         id
-    }
-
-    /// Finds, makes or remakes what the renderer keeps for a view.
-    fn state_of(&mut self, view: &View) -> Result<usize, Error> {
-        let Renderer { views, views_made, device, .. } = self.renderer;
-        let Some(index) = views.iter().position(|state| state.belongs_to(view)) else {
-            *views_made += 1;
-            views.push(ViewState::new(device, view, *views_made)?);
-            return Ok(views.len() - 1);
-        };
-        if !views[index].fits(view) {
-            views[index] = ViewState::new(device, view, views[index].number)?;
-        }
-        Ok(index)
     }
 }
 

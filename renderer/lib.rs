@@ -21,12 +21,14 @@ mod frame;
 mod frustum;
 mod host_shaders;
 mod passes;
+mod recording;
 mod renderer;
 mod report;
 mod resident;
 mod secondary;
 mod shadows;
 mod shared;
+mod stage;
 mod view;
 mod view_state;
 
@@ -37,6 +39,7 @@ pub use host_shaders::{LightLocation, glsl_include};
 pub use passes::output::Target;
 pub use renderer::{FrameId, Renderer, RendererSettings};
 pub use report::{FrameReport, ViewCounters};
+pub use stage::{Resource, Stage};
 pub use view::{Bake, DebugDisplay, QueueSet, ToneMap, View};
 pub use {ash, glam};
 

@@ -66,6 +66,21 @@ impl Commands {
         self.timers
     }
 
+    /// Lets the host's commands follow, and the next work follow them, with no barrier of the host's.
+    pub fn yield_to_host(&mut self) {
+        self.barrier(Stage::ALL_COMMANDS);
+    }
+
+    /// Goes on in another command buffer, and returns the last.
+    ///
+    /// # Safety
+    ///
+    /// As for [`new`](Self::new); a compute queue's is given only compute work.
+    pub unsafe fn switch_to(&mut self, raw: vk::CommandBuffer) -> vk::CommandBuffer {
+        self.last_work = Stage::ALL_COMMANDS;
+        std::mem::replace(&mut self.raw, raw)
+    }
+
     /// Starts a debug label and a timer.
     pub fn begin_pass(&mut self, name: &'static CStr) {
         // SAFETY: see `record`.

@@ -166,7 +166,11 @@ impl GBuffer {
             drawing.culled.draw(commands, plan, list);
         }
         commands.end_rendering();
-        images.all().for_each(|image| commands.transition(image, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
+        // The depth can then be sampled and tested against at once.
+        commands.transition(&images.depth, ImageLayout::DEPTH_READ_ONLY_OPTIMAL);
+        for image in images.emission.iter().chain([&images.packed]) {
+            commands.transition(image, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+        }
         commands.end_pass();
 
         commands.bind_image(BIND_GBUFFER, &images.packed, self.nearest);

@@ -27,12 +27,12 @@ impl MarkReceivers {
         Ok(())
     }
 
-    /// Needs the fine tiles' depths.
-    pub fn record(&self, commands: &mut Commands, tiles: &Levels) {
+    /// Marks what the tiles' depths read or, with no tiles, everything.
+    pub fn record(&self, commands: &mut Commands, tiles: Option<&Levels>) {
         commands.begin_pass(c"mark receivers");
         commands.begin_transfers();
-        commands.fill(self.receivers.slice(), 0);
-        commands.dispatch_groups(&self.pipeline, &(), tiles.count(0).div_ceil(GROUP_SIZE));
+        commands.fill(self.receivers.slice(), if tiles.is_some() { 0 } else { u32::MAX });
+        commands.dispatch_groups(&self.pipeline, &(), tiles.map_or(0, |tiles| tiles.count(0).div_ceil(GROUP_SIZE)));
         commands.end_pass();
     }
 }

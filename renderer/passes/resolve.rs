@@ -38,7 +38,9 @@ impl Resolve {
         })
     }
 
-    pub fn bind_lightmap(&self, commands: &mut Commands, assets: &Assets) {
+    /// Binds the images that `shade.glsl` reads in any view.
+    pub fn bind_tables(&self, commands: &mut Commands, assets: &Assets) {
+        commands.bind_image(BIND_LTC, &self.ltc_tables, self.linear);
         commands.bind_image(
             BIND_LIGHTMAP,
             assets.lightmap.as_ref().map_or(&assets.placeholder, |(_, image)| image),
@@ -61,7 +63,6 @@ impl Resolve {
         commands.transition(hdr, vk::ImageLayout::GENERAL);
         commands.bind_image(BIND_HDR, hdr, self.nearest);
         commands.bind_image(BIND_HDR_OUT, hdr, vk::Sampler::null());
-        commands.bind_image(BIND_LTC, &self.ltc_tables, self.linear);
         let pipeline = &self.pipelines[features as usize];
         for round in 0..uniforms.light_count.div_ceil(uniforms.lights_per_round).max(1) {
             if round == 0 || uniforms.cull_lights == 0 {

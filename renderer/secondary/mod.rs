@@ -14,7 +14,7 @@ use self::footprint::Crop;
 use self::shot::Shot;
 use self::viewer::Viewer;
 use self::walls::Walls;
-use crate::frame::Picture;
+use crate::recording::Picture;
 use crate::scene::{Camera, NodeId, Perspective};
 use crate::{Error, Frame, View};
 
@@ -58,16 +58,22 @@ impl View {
         (Camera { projection, ..self.camera }, f64::from(whole.x) / f64::from(whole.y))
     }
 
+    /// The same view to a renderer, without its secondary views.
+    pub(crate) fn snapshot(&self) -> Self {
+        let secondary = SecondaryViews { crop: self.secondary.crop, ..SecondaryViews::default() };
+        Self { secondary, identity: self.identity.clone(), ..*self }
+    }
+
     fn crop(&self) -> Crop {
         self.secondary.crop.unwrap_or_else(|| Crop::whole(self.camera.projection, self.size.into()))
     }
 }
 
 impl Frame<'_> {
-    /// Renders a view into its own HDR image, after the secondary views that it sees. A frame can have any number.
-    pub fn render(&mut self, view: &mut View) -> Result<(), Error> {
+    /// Renders the secondary views that a view sees, and begins it.
+    pub(crate) fn begin_with_secondary_views(&mut self, view: &mut View) -> Result<(), Error> {
         if self.renderer.resident.instances.secondary.is_empty() && view.secondary.kept.is_empty() {
-            return self.render_alone(view, &[]);
+            return self.begin_alone(view, &[]);
         }
         let mut views = std::mem::take(&mut view.secondary);
         let result = views.choose(self, view).and_then(|()| views.render(self, view));
@@ -144,7 +150,10 @@ impl SecondaryViews {
                 .filter(|kept| kept.seen_by == number)
                 .map(|kept| Picture { node: kept.node, view: &kept.view, corner: kept.corner })
                 .collect();
-            frame.render_alone(view, &pictures)?;
+            frame.begin_alone(view, &pictures)?;
+            if number != 0 {
+                frame.record_all()?;
+            }
         }
         Ok(())
     }

@@ -58,6 +58,12 @@ uvec4 pack_gbuffer(Fragment f) {
     return words | (uvec4(occlusion) >> uvec4(0, 2, 4, 6)) << 30;
 }
 
+// Relative to the camera, from the value in the depth image.
+vec3 position_of_pixel(vec2 pixel, float depth) {
+    vec4 homogeneous = view.relative_from_clip * vec4(clip_from_pixel(pixel), depth, 1.0);
+    return homogeneous.xyz * (1.0 / homogeneous.w);
+}
+
 vec3 gbuffer_color(uvec4 words) {
     vec3 root = vec3(unpack_10(words.x, 0u), unpack_10(words.x, 10u), unpack_10(words.x, 20u));
     return root * root;

@@ -1,4 +1,4 @@
-// Part of resolve.comp: the loop over lights that are like glTF's.
+// Part of shade.glsl: the loop over lights that are like glTF's.
 
 // A simple light, as it arrives at a pixel.
 struct Arrival {

@@ -1,4 +1,4 @@
-// Part of resolve.comp: reads a pixel's surface, and says which lights may reach it.
+// Part of shade.glsl: reads a pixel's surface, and says which lights may reach it.
 
 // What the light loops need of a pixel.
 struct Pixel {
@@ -18,9 +18,9 @@ struct Colors {
     vec3 emitted;
 };
 
-void load_pixel(vec2 at, float depth, uvec4 stored, out Pixel pixel, out Colors colors) {
-    vec4 homogeneous = view.relative_from_clip * vec4(clip_from_pixel(at), depth, 1.0);
-    vec3 position = homogeneous.xyz * (1.0 / homogeneous.w), normal = gbuffer_normal(stored), base = gbuffer_color(stored);
+// `diffuse_share` is the part of the light that the surface does not let through.
+void load_pixel(vec2 at, vec3 position, uvec4 stored, float diffuse_share, out Pixel pixel, out Colors colors) {
+    vec3 normal = gbuffer_normal(stored), base = gbuffer_color(stored);
     vec3 to_eye = normalize_or(view.eye.xyz - position * view.eye.w, normal), specular = vec3(0.0);
     float metallic = gbuffer_metallic(stored), roughness = max(gbuffer_roughness(stored), LEAST_ROUGHNESS), shininess = 0.0;
     uint index = gbuffer_surface(stored), flags = 0u;
@@ -39,17 +39,17 @@ void load_pixel(vec2 at, float depth, uvec4 stored, out Pixel pixel, out Colors 
             shininess = surfaces[index].shininess;
             colors.ambient = (flags & SURFACE_OWN_AMBIENT) != 0u ? surfaces[index].ambient : base;
             colors.emitted = surfaces[index].emissive;
-            [[dont_flatten]] if ((flags & SURFACE_EMISSIVE_TEXTURE) != 0u) colors.emitted *= textureLod(emission_image, uv_of_pixel(at), 0.0).rgb;
+            [[dont_flatten]] if ((flags & SURFACE_EMISSIVE_TEXTURE) != 0u) colors.emitted *= emission_at(at);
             if ((flags & SURFACE_PICTURE) != 0u) colors.emitted /= max(view.exposure, 1e-30);
             if ((flags & SURFACE_UNLIT) != 0u) colors.emitted += base;
         }
     }
     bool classic = SCOPES_AND_CLASSIC && (flags & SURFACE_CLASSIC) != 0u;
     vec3 f0 = mix(vec3(DIELECTRIC_F0), base, metallic);
-    colors.rect_diffuse = classic ? base : base * (1.0 - metallic);
-    vec3 diffuse = classic ? base : colors.rect_diffuse * (1.0 - f0) * (1.0 / PI);
+    colors.rect_diffuse = (classic ? base : base * (1.0 - metallic)) * diffuse_share;
+    vec3 diffuse = classic ? colors.rect_diffuse : colors.rect_diffuse * (1.0 - f0) * (1.0 / PI);
     specular = classic ? specular : f0;
-    colors.ambient *= gbuffer_occlusion(stored);
+    colors.ambient *= gbuffer_occlusion(stored) * diffuse_share;
     if (SCOPES_AND_CLASSIC && view.bake == BAKE_LIGHTMAP) {
         colors = Colors(vec3(0.0), vec3(1.0), vec3(0.0));
         diffuse = vec3(1.0);

@@ -1,0 +1,195 @@
+//! One view of a frame, stage by stage.
+
+use smallvec::SmallVec;
+
+use crate::frustum::Frustum;
+use crate::gpu::{Commands, Slice};
+use crate::passes::cull_instances::Occlusion;
+use crate::passes::gbuffer::{Drawing, ShownPicture};
+use crate::renderer::ViewInFlight;
+use crate::scene::{NodeId, Scene};
+use crate::shadows::Context;
+use crate::shared::*;
+use crate::stage::Progress;
+use crate::view_state::ViewState;
+use crate::{Error, Renderer, Stage, View, ViewCounters};
+
+/// A secondary view's picture, for the object that shows it.
+pub struct Picture<'a> {
+    pub node: NodeId,
+    /// It has the exposure of the view that sees it.
+    pub view: &'a View,
+    /// Where its top left corner is in the view that sees it, in pixels. None lays it on the mesh's first UV set.
+    pub corner: Option<[u32; 2]>,
+}
+
+/// The view whose stages are being recorded. Its state is the last of the renderer's.
+pub struct Recording {
+    /// As it was when it was begun.
+    pub view: View,
+    pub frustum: Frustum,
+    pub progress: Progress,
+    /// Whether its lights are culled on another queue, whose results the shadows cannot wait for.
+    pub culls_aside: bool,
+    uniforms: ViewUniforms,
+    uniforms_slice: Slice,
+    occlusion: Occlusion,
+    /// As `Picture`, with the index of the view's state.
+    pictures: SmallVec<[(NodeId, usize, Option<[u32; 2]>); View::MAX_SECONDARY_VIEWS]>,
+    /// Where the device will copy its totals.
+    totals: Slice,
+}
+
+fn current(views: &mut [ViewState]) -> (&mut ViewState, &[ViewState]) {
+    let (state, others) = views.split_last_mut().expect("a recording has a state");
+    (state, others)
+}
+
+impl Recording {
+    /// Makes the CPU's decisions. `pictures` are those of the view's secondary views, which this frame has rendered.
+    pub fn begin(
+        renderer: &mut Renderer,
+        commands: &mut Commands,
+        scene: &Scene,
+        view: &View,
+        pictures: &[Picture],
+    ) -> Result<Self, Error> {
+        puffin::profile_function!();
+        let frustum = Frustum::new(&view.camera, view.size, view.jitter)?;
+        renderer.make_current(view)?;
+        let Renderer { settings, passes, resident, belt, views, draw_plan, shadows, shadow_cache, .. } = renderer;
+        let (state, others) = current(views);
+        let pictures = pictures.iter().filter_map(|picture| {
+            let index = others.iter().position(|state| state.belongs_to(picture.view) && state.rendered.is_some())?;
+            Some((picture.node, index, picture.corner))
+        });
+
+        draw_plan.plan_view(&resident.instances, view, &frustum);
+        shadows.plan(&Context { scene, resident, view, frustum: &frustum, settings }, shadow_cache, state.number)?;
+        passes.shadow.prepare(shadow_cache.shape(), &shadows.redraw)?;
+        let (uniforms, occlusion) = state.prepare(commands, belt, scene, resident, view, &frustum)?;
+        let uniforms = ViewUniforms {
+            global_light_count: shadows.global_lights.len() as u32,
+            count: settings.count.into(),
+            has_tile_depths: (uniforms.cull_lights != 0 || shadows.has_fleeting()).into(),
+            shadow_cells: passes.shadow.cells(),
+            shadow_texel: passes.shadow.texel_size(),
+            ..uniforms
+        };
+        let uniforms_slice = belt.write(&[uniforms])?;
+        commands.bind(BIND_VIEW, uniforms_slice);
+        commands.bind(BIND_GLOBAL_LIGHTS, belt.write(&shadows.global_lights)?);
+        commands.bind(BIND_CASCADES, belt.write(&shadows.cascades)?);
+        commands.bind(BIND_SHADOWS, belt.write(&shadows.locals)?);
+        passes.mark_receivers.prepare(commands, &shadows.cascades)?;
+        passes.resolve.bind_tables(commands, &resident.assets);
+        Ok(Self {
+            view: view.snapshot(),
+            frustum,
+            progress: Progress::default(),
+            culls_aside: false,
+            uniforms,
+            uniforms_slice,
+            occlusion,
+            pictures: pictures.collect(),
+            totals: belt.write(&[Totals::default()])?,
+        })
+    }
+
+    pub fn record(&mut self, renderer: &mut Renderer, commands: &mut Commands, stage: Stage) -> Result<(), Error> {
+        self.progress.add(stage)?;
+        match stage {
+            Stage::GBuffer => self.gbuffer(renderer, commands)?,
+            Stage::LightCulling => self.light_culling(renderer, commands),
+            Stage::Shadows => self.shadows(renderer, commands)?,
+            Stage::Resolve => self.resolve(renderer, commands),
+            Stage::Transparents => {}
+            Stage::Post => {}
+        }
+        Ok(())
+    }
+
+    /// What was visible last time, and then what its depth does not hide.
+    fn gbuffer(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
+        let Renderer { passes, resident, belt, views, draw_plan: plan, .. } = renderer;
+        let (state, others) = current(views);
+        let pictures = &|node| {
+            let &(_, index, corner) = self.pictures.iter().find(|picture| picture.0 == node)?;
+            Some(ShownPicture { image: &others[index].hdr, corner })
+        };
+        passes.cull_instances.prepare(commands, belt, plan)?;
+        for phase in [PHASE_EARLY, PHASE_LATE].into_iter().take(if self.occlusion == Occlusion::Off { 1 } else { 2 }) {
+            if phase == PHASE_LATE {
+                passes.depth_pyramid.record(commands, &state.pyramid_levels);
+            }
+            passes.cull_instances.record(commands, plan, phase, self.occlusion);
+            let (culled, mirrored) = (&passes.cull_instances, self.frustum.mirrored);
+            let drawing = Drawing { resident, plan, culled, mirrored, phase, pictures };
+            passes.gbuffer.record(commands, &mut state.gbuffer, &drawing)?;
+        }
+        Ok(())
+    }
+
+    fn light_culling(&self, Renderer { passes, views, .. }: &mut Renderer, commands: &mut Commands) {
+        let (state, _) = current(views);
+        if self.uniforms.has_tile_depths != 0 {
+            passes.cull_lights.record_tile_depths(commands, &state.light_lists);
+        }
+        passes.cull_lights.record(commands, &state.light_lists, &state.counters, &self.uniforms);
+    }
+
+    fn shadows(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
+        let Renderer { passes, resident, belt, views, shadows, .. } = renderer;
+        if shadows.has_fleeting() {
+            let knows_receivers = self.progress.has(Stage::LightCulling) && !self.culls_aside;
+            passes.mark_receivers.record(commands, knows_receivers.then_some(&current(views).0.light_lists.levels));
+        }
+        if !shadows.redraw.plan.jobs.is_empty() {
+            passes.cull_instances.prepare(commands, belt, &shadows.redraw.plan)?;
+            passes.cull_instances.record(commands, &shadows.redraw.plan, PHASE_SHADOW, Occlusion::Off);
+        }
+        passes.shadow.record(commands, belt, resident, &shadows.redraw, &passes.cull_instances)
+    }
+
+    fn resolve(&self, Renderer { passes, resident, views, .. }: &mut Renderer, commands: &mut Commands) {
+        let (state, _) = current(views);
+        let features = resident.resolve_features(&self.view);
+        passes.resolve.record(commands, &state.hdr, &state.counters, &self.uniforms, features);
+        state.rendered = Some((commands.view, self.uniforms_slice));
+    }
+
+    /// Has the device copy out its counters.
+    pub fn end(self, renderer: &mut Renderer, commands: &mut Commands) -> ViewInFlight {
+        let (state, _) = current(&mut renderer.views);
+        commands.begin_transfers();
+        commands.copy(state.counters.totals(), self.totals);
+        let mut counters =
+            ViewCounters { pixels: self.uniforms.size.as_u64vec2().element_product(), ..Default::default() };
+        if self.progress.has(Stage::Shadows) {
+            counters.shadow_texels_redrawn = renderer.shadows.redraw.texels;
+            counters.shadow_faces_drawn = renderer.shadows.redraw.faces;
+        } else {
+            // It had counted on the redraw.
+            renderer.shadow_cache.clear();
+        }
+        ViewInFlight { number: state.number, counters, totals: self.totals }
+    }
+}
+
+impl Renderer {
+    /// Finds, makes or remakes a view's state, and puts it last, so that the others can be read while it is written.
+    fn make_current(&mut self, view: &View) -> Result<(), Error> {
+        let Self { views, views_made, device, .. } = self;
+        let Some(index) = views.iter().position(|state| state.belongs_to(view)) else {
+            *views_made += 1;
+            views.push(ViewState::new(device, view, *views_made)?);
+            return Ok(());
+        };
+        if !views[index].fits(view) {
+            views[index] = ViewState::new(device, view, views[index].number)?;
+        }
+        let last = views.len() - 1;
+        views.swap(index, last);
+        Ok(())
+    }
+}
