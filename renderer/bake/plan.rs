@@ -132,6 +132,7 @@ impl BakePlan {
 
 fn terrain_bounds(scene: &Scene) -> Result<Aabb, BakeError> {
     puffin::profile_function!();
+    scene.require_default_conventions("a scene that is baked")?;
     let terrain =
         scene.objects().filter(|&(node, object)| object.queue == Object::TERRAIN_QUEUE && scene.is_shown(node));
     let bounds = terrain.map(|(node, _)| scene.object_bounds(node)).fold(Aabb::EMPTY, Aabb::union);

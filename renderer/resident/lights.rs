@@ -104,8 +104,8 @@ impl Lights {
             }
         });
         for slot in scene.changed(Change::Turned, since) {
-            if let Some((index, world)) = self.index(slot).zip(scene.world_in_slot(slot)) {
-                self.turn(index, world);
+            if let Some((index, world)) = self.index(slot).zip(scene.aim_in_slot(slot)) {
+                self.turn(index, &world);
             }
         }
         self.groups.refit(|index| (self.positions.get(index).high, self.positions.get(index).reach));
@@ -140,7 +140,7 @@ impl Lights {
 
     fn write(&mut self, scene: &Scene, slot: u32, old_words: Range<u32>, words: &mut WordPool) -> Result<(), Error> {
         let Some((id, light)) = shown_light(scene, slot) else { return words.replace(old_words, &[]).map(drop) };
-        let mut record = record(scene, id, light)?;
+        let mut record = record(scene, id, &scene.conventions().in_world_units(light))?;
         // Numbers come back in the order last in, first out, so a light that stays keeps its own.
         let shadow = (light.kind.is_local() && light.cast_shadows).then(|| self.shadow_numbers.take());
         if let Some(shadow) = shadow {
@@ -155,7 +155,7 @@ impl Lights {
             return Ok(());
         };
         self.records.set(index, record);
-        let world = scene.world_transform(id)?;
+        let world = scene.aim(id)?;
         self.turn(index, &world);
         let extent = if let LightKind::Rect { size } = light.kind { size.length() / 2.0 } else { 0.0 };
         let (high, low) = position_of(&world);

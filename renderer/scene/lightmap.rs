@@ -70,6 +70,7 @@ impl Scene {
     /// Applies a lightmap to the terrain, or takes it off.
     pub fn set_lightmap(&mut self, lightmap: Option<AppliedLightmap>) -> Result<(), SceneError> {
         if let Some(AppliedLightmap { light, min, max, .. }) = lightmap {
+            self.require_default_conventions("a scene with a lightmap")?;
             let is_sun = self.require_light(light)?.kind == LightKind::Directional;
             require(is_sun, "a lightmap's light", "directional")?;
             require((max - min).is_finite() && min.cmplt(max).all(), "a lightmap's area", "finite and not empty")?;

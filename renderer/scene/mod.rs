@@ -6,6 +6,7 @@ mod bounds;
 mod camera;
 mod changes;
 mod components;
+mod conventions;
 mod error;
 mod handles;
 mod light;
@@ -30,6 +31,7 @@ pub use bounds::Aabb;
 pub use camera::{Camera, Projection};
 pub use changes::Cursor;
 pub use components::SceneDefaults;
+pub use conventions::{ClipSpace, Conventions, DepthRange};
 pub use error::SceneError;
 pub use handles::{MaterialId, MeshId, NodeId, TextureId};
 pub use light::{Attenuation, Light, LightKind, Spot};
@@ -63,6 +65,7 @@ pub struct Scene {
     changes: changes::Changes,
     notices: Vec<Notice>,
     defaults: SceneDefaults,
+    conventions: Conventions,
     lightmap: Option<AppliedLightmap>,
 }
 

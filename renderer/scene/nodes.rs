@@ -1,5 +1,7 @@
 //! The hierarchy: transforms, parents, and what nodes inherit.
 
+use std::borrow::Borrow;
+
 use glam::{DVec3, Vec4};
 
 use super::transform::check_translation;
@@ -118,25 +120,45 @@ impl Scene {
 
     /// Sets the transform relative to the parent. Costs the size of the subtree.
     pub fn set_transform(&mut self, node: NodeId, local: Transform) -> Result<(), SceneError> {
-        local.check()?;
-        if std::mem::replace(&mut self.node_mut(node)?.local, local) != local {
-            self.walk(node.slot(), Self::place);
+        self.set_transforms([(node, local)])
+    }
+
+    /// Sets many transforms: all of them or, on an error, none. It takes a slice, or an iterator that it walks twice.
+    ///
+    /// A root's transform is its world transform, so a host with a hierarchy of its own adds only roots.
+    pub fn set_transforms(
+        &mut self,
+        moves: impl IntoIterator<Item: Borrow<(NodeId, Transform)>, IntoIter: Clone>,
+    ) -> Result<(), SceneError> {
+        let moves = moves.into_iter().map(|entry| *entry.borrow());
+        for (node, local) in moves.clone() {
+            self.node(node)?;
+            local.check()?;
+        }
+        for (node, local) in moves {
+            if std::mem::replace(&mut self.nodes[node.0].local, local) != local {
+                self.walk(node.slot(), Self::place);
+            }
         }
         Ok(())
     }
 
     /// Sets the position relative to the parent. Costs the size of the subtree.
     pub fn set_translation(&mut self, node: NodeId, translation: DVec3) -> Result<(), SceneError> {
-        self.set_translations(&[(node, translation)])
+        self.set_translations([(node, translation)])
     }
 
-    /// Sets many positions: all of them or, on an error, none.
-    pub fn set_translations(&mut self, moves: &[(NodeId, DVec3)]) -> Result<(), SceneError> {
-        for &(node, translation) in moves {
+    /// As [`set_transforms`](Self::set_transforms), for positions alone, which costs less.
+    pub fn set_translations(
+        &mut self,
+        moves: impl IntoIterator<Item: Borrow<(NodeId, DVec3)>, IntoIter: Clone>,
+    ) -> Result<(), SceneError> {
+        let moves = moves.into_iter().map(|entry| *entry.borrow());
+        for (node, translation) in moves.clone() {
             self.node(node)?;
             check_translation(translation)?;
         }
-        for &(node, translation) in moves {
+        for (node, translation) in moves {
             if std::mem::replace(&mut self.nodes[node.0].local.translation, translation) != translation {
                 self.walk(node.slot(), Self::shift);
             }

@@ -1,4 +1,4 @@
-//! How much light a light gives, and lights set from physical units. World units are metres here.
+//! How much light a light gives, and lights set from physical units. Lengths are in metres here.
 
 use std::f64::consts::{PI, TAU};
 
@@ -73,7 +73,8 @@ impl Spot {
     }
 }
 
-/// The `with_` calls allow for the luminance of the diffuse colour, so set the colour first.
+/// The `with_` calls allow for the luminance of the diffuse colour, so set the colour first. All these calls take
+/// lengths as metres: for a scene in another unit, multiply the range and a rect's size afterwards.
 impl Light {
     /// The illuminance that this light, placed so, gives at `point` with nothing in the way. It may be negative.
     pub fn illuminance(&self, placement: &Placement, point: DVec3) -> f64 {

@@ -22,7 +22,7 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// The shape of `light` on a node whose world transform is `world`.
+    /// The shape of `light` on a node whose [`Scene::aim`] is `world`.
     pub fn new(light: &Light, world: &Transform) -> Self {
         let (right, spread) = match light.kind {
             LightKind::Spot(cone) => (Vec3::ZERO, DVec2::from_angle(half_angle(cone.outer))),
@@ -108,6 +108,6 @@ pub(super) fn half_angle(whole: f32) -> f64 {
 impl Scene {
     /// Where a node's light is in the world.
     pub fn placement(&self, light: NodeId) -> Result<Placement, SceneError> {
-        Ok(Placement::new(self.require_light(light)?, &self.world_transform(light)?))
+        Ok(Placement::new(self.require_light(light)?, &self.aim(light)?))
     }
 }

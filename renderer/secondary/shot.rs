@@ -76,7 +76,7 @@ impl Viewer<'_> {
             SecondaryKind::Widget { camera, projection, size } => {
                 // A matrix, so that rounding a smaller size does not change the aspect.
                 let matrix = projection.clip_from_view(f64::from(size[0]) / f64::from(size[1]));
-                let camera = Camera::new(scene.world_transform(camera).ok()?, Projection::Matrix(matrix.as_mat4()));
+                let camera = Camera::new(scene.aim(camera).ok()?, Projection::Matrix(matrix.as_mat4()));
                 (camera, Crop::whole(camera.projection, self.widget_size(size.into(), &slab, &footprint)), None)
             }
         };

@@ -146,7 +146,7 @@ fn wish(context: &Context, id: NodeId, entry: usize, volumes: &mut Vec<ShadowVol
     let (settings, input, eye) = (context.scene.shadow_settings(id), context.fit_input(id)?, context.frustum.eye);
     let Some(light) = context.scene.light(id) else { return Ok(None) };
     let (position, range, mut world) =
-        (input.light_position, f64::from(light.attenuation.range), context.scene.world_transform(id)?);
+        (input.light_position, f64::from(light.attenuation.range), context.scene.aim(id)?);
     let (mut half_angle, size) = match light.kind {
         LightKind::Spot(spot) => (f64::from(spot.outer) / 2.0, Vec2::ZERO),
         LightKind::Rect { size } => (FRAC_PI_2, size),
@@ -187,6 +187,7 @@ fn wish(context: &Context, id: NodeId, entry: usize, volumes: &mut Vec<ShadowVol
     let side = (texels.min(8192.0) as u32 + 2 * SHADOW_GUARD)
         .next_power_of_two()
         .clamp(Tile::LEAST_SIDE, settings.resolution.unwrap_or(DEFAULT_SIDE));
+    let metre = f64::from(context.scene.conventions().units_per_metre);
     let mut wish = Wish {
         light: id,
         entry,
@@ -194,7 +195,7 @@ fn wish(context: &Context, id: NodeId, entry: usize, volumes: &mut Vec<ShadowVol
         position,
         axes: DMat3::from_cols(right, right.cross(forward), forward),
         tangent,
-        near: settings.near_clip.map_or((range / 1000.0).min(0.05), f64::from).max(1e-6),
+        near: settings.near_clip.map_or((range / 1000.0).min(0.05 * metre), f64::from).max(1e-6),
         far: settings.far_clip.map_or(far, |clip| far.min(clip.into())),
         reach: 1.001 * far,
         is_cube,

@@ -75,7 +75,7 @@ impl Context<'_> {
     }
 
     fn fit_input(&self, light: NodeId) -> Result<ShadowFitInput, Error> {
-        let world = self.scene.world_transform(light)?;
+        let world = self.scene.aim(light)?;
         // The whole picture's, so that cascades hold still as a secondary view's crop changes.
         let (camera, aspect) = self.view.uncropped();
         Ok(ShadowFitInput {
@@ -170,7 +170,7 @@ impl ViewShadows {
             flags: flags | more_flags,
             specular,
             light_mask,
-            to_light: -context.scene.world_transform(global.id)?.forward(),
+            to_light: -context.scene.aim(global.id)?.forward(),
             extra,
             shadow: context.rules(global.id),
             first_cascade: cascades.start as u32,

@@ -4,6 +4,7 @@
 
 mod caches;
 mod cascades;
+mod conventions;
 mod costs;
 mod culling;
 mod detail;

@@ -89,7 +89,7 @@ fn transforms_objects_and_materials_out_of_range() {
         assert_out_of_range(scene, |scene| scene.add_object(Some(node), bad, object.clone()));
         assert_out_of_range(scene, |scene| scene.set_transform(node, bad));
     }
-    assert_out_of_range(scene, |scene| scene.set_translations(&[(node, DVec3::X), (node, DVec3::INFINITY)]));
+    assert_out_of_range(scene, |scene| scene.set_translations([(node, DVec3::X), (node, DVec3::INFINITY)]));
     assert_out_of_range(scene, |scene| scene.edit_object(node, |object| object.queue = Object::LAST_QUEUE + 1));
     assert_out_of_range(scene, |scene| scene.edit_object(node, |object| object.limits.rendering_distance = f32::NAN));
     for bad in [Material::physical(Vec3::ONE, 0.0, 1.5), Material::classic(Vec3::NAN, Vec3::ONE, 1.0)] {
@@ -112,7 +112,7 @@ fn stale_handles_missing_parts_and_cycles() {
         refusal(scene, |scene| scene.attach(top, Some(gone))),
         refusal(scene, |scene| scene.detach(gone)),
         refusal(scene, |scene| scene.add_to_scope(top, gone)),
-        refusal(scene, |scene| scene.set_translations(&[(top, DVec3::X), (gone, DVec3::X)])),
+        refusal(scene, |scene| scene.set_translations([(top, DVec3::X), (gone, DVec3::X)])),
         refusal(scene, |scene| scene.placement(gone)),
     ] {
         assert_eq!(error, SceneError::StaleNode(gone));

@@ -24,6 +24,7 @@ pub(super) struct Contents<'a> {
 }
 
 pub(super) fn add(file: &Contents, glb: &mut Glb) -> io::Result<()> {
+    file.scene.require_default_conventions("a scene that is saved").map_err(io::Error::other)?;
     let scene = file.scene;
     let mut writer = Writer {
         scene,
