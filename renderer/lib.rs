@@ -15,6 +15,8 @@ pub mod import;
 pub mod query;
 pub mod scene;
 
+mod counters;
+mod debug_view;
 mod draw_plan;
 mod error;
 mod frame;
@@ -32,15 +34,17 @@ mod stage;
 mod view;
 mod view_state;
 
+pub use counters::{CullStages, Geometry, LightCost, LightsPerTile, ShadowCauses, ViewCounters};
+pub use debug_view::DebugView;
 pub use error::Error;
 pub use frame::Frame;
-pub use gpu::PassTime;
+pub use gpu::{PassStatistics, PassTime};
 pub use host_shaders::{LightLocation, glsl_include};
 pub use passes::output::Target;
 pub use renderer::{FrameId, Renderer, RendererSettings};
-pub use report::{FrameReport, ViewCounters};
+pub use report::FrameReport;
 pub use stage::{Resource, Stage};
-pub use view::{Bake, DebugDisplay, QueueSet, ToneMap, View};
+pub use view::{Bake, DebugDisplay, QueueSet, TileSize, ToneMap, View};
 pub use {ash, glam};
 
 /// Runs the manual's examples.

@@ -32,13 +32,26 @@ pub struct RendererSettings {
     pub upload_budget: u64,
     /// Whether the device gathers the [`ViewCounters`] that cost time. Default: false.
     pub count: bool,
+    /// How many of each view's lights [`FrameReport::costliest_lights`] names. Any but 0 also turns
+    /// [`count`](Self::count) on, and costs a walk over every tile's list and over the scene's lights. Default: 0.
+    pub rank_lights: usize,
+    /// Whether the device counts each pass's work, for [`FrameReport::statistics`]. Default: false.
+    pub pipeline_statistics: bool,
     /// Whether each pass is timed, for [`FrameReport::passes`]. That costs a software device up to a tenth. Default: false.
     pub time_passes: bool,
 }
 
 impl Default for RendererSettings {
     fn default() -> Self {
-        Self { shadow_cache: true, shadow_atlas_size: 4096, upload_budget: u64::MAX, count: false, time_passes: false }
+        Self {
+            shadow_cache: true,
+            shadow_atlas_size: 4096,
+            upload_budget: u64::MAX,
+            count: false,
+            rank_lights: 0,
+            pipeline_statistics: false,
+            time_passes: false,
+        }
     }
 }
 

@@ -1,30 +1,7 @@
 //! Times and counters of a finished frame, as plain data.
 
-use crate::gpu::PassTime;
-
-/// What one view of a frame did.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct ViewCounters {
-    /// Its width times its height.
-    pub pixels: u64,
-    /// Shadow texels that were redrawn, cascades and local maps together.
-    pub shadow_texels_redrawn: u64,
-    /// Local lights' maps, or cube faces, that had any texel redrawn.
-    pub shadow_faces_drawn: u32,
-    /// The mean number of local lights in a pixel's list, before any early skip.
-    ///
-    /// This and the fields below need [`RendererSettings::count`](crate::RendererSettings::count).
-    pub listed_per_pixel: f64,
-    /// Local lights whose bounds touch the view.
-    pub lights_in_view: u32,
-    /// Instances drawn to the G-buffer. Each cluster of a large mesh counts as one.
-    pub instances_drawn: u32,
-    /// Triangles drawn to the G-buffer.
-    pub triangles_drawn: u32,
-    /// Triangles drawn to shadow maps.
-    pub shadow_triangles_drawn: u32,
-}
+use crate::gpu::{PassStatistics, PassTime};
+use crate::{LightCost, ViewCounters};
 
 /// What a frame did.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,8 +10,15 @@ pub struct FrameReport {
     /// The device's time for each pass, in order. It is empty without
     /// [`RendererSettings::time_passes`](crate::RendererSettings::time_passes), and where the queue has no timestamps.
     pub passes: Vec<PassTime>,
+    /// What the device counted in each pass, in order. It is empty without
+    /// [`RendererSettings::pipeline_statistics`](crate::RendererSettings::pipeline_statistics), and where the device
+    /// does not have that feature on.
+    pub statistics: Vec<PassStatistics>,
     /// One for each view, in the order that they were rendered: secondary views come before the one that sees them.
     pub views: Vec<ViewCounters>,
+    /// The [`RendererSettings::rank_lights`](crate::RendererSettings::rank_lights) lights that cost the most in each
+    /// view, by view and then from the dearest down. A light that cost nothing is left out.
+    pub costliest_lights: Vec<LightCost>,
     /// Bytes of the scene that were copied to the device.
     pub bytes_uploaded: u64,
     /// Pipelines built since the renderer was made.

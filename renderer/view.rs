@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+use crate::DebugView;
 use crate::scene::{Camera, NodeId, Perspective};
 use crate::secondary::SecondaryViews;
 
@@ -55,6 +56,20 @@ pub struct DebugDisplay {
     pub bounds: bool,
 }
 
+/// The smallest tiles, in pixels, that lights are culled into. Larger ones make the culling cheaper and the lists longer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TileSize {
+    /// 8x4, tested against the lights' true shapes.
+    #[default]
+    Fine,
+    /// 32x32, tested against their rectangles on screen and their depths.
+    Medium,
+    /// 256x128, tested in the same way.
+    Large,
+    /// 1024x1024, tested against their rectangles alone.
+    Huge,
+}
+
 /// What a view is baking. No draw limit or shadow far distance applies then.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bake {
@@ -91,10 +106,14 @@ pub struct View {
     pub full_precision: bool,
     /// False puts every light on every pixel: the same picture, slowly. Default: true.
     pub light_culling: bool,
+    /// For comparing costs: every size gives the same picture. Default: 8x4.
+    pub tile_size: TileSize,
     /// False also draws what is hidden behind other objects: the same picture. Default: true.
     pub occlusion_culling: bool,
     /// Wireframes over the output.
     pub debug: DebugDisplay,
+    /// Shows the renderer's own data in place of the picture. Default: none.
+    pub debug_view: Option<DebugView>,
     /// How deep mirrors, portals and screens nest; past that they show black. 0 turns them off. Default: 2.
     pub secondary_depth: u32,
     /// Default: none.
@@ -118,8 +137,10 @@ impl View {
             tone_map: ToneMap::default(),
             full_precision: false,
             light_culling: true,
+            tile_size: TileSize::default(),
             occlusion_culling: true,
             debug: DebugDisplay::default(),
+            debug_view: None,
             secondary_depth: 2,
             bake: None,
             secondary: SecondaryViews::default(),

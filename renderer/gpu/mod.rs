@@ -8,12 +8,14 @@ mod device;
 mod image;
 mod pipeline;
 mod requirements;
+mod statistics;
 mod table;
 mod timers;
 mod uploads;
 
 pub use device::HostDevice;
 pub use requirements::*;
+pub use statistics::PassStatistics;
 pub use timers::PassTime;
 
 pub(crate) use belt::Belt;

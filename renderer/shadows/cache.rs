@@ -8,6 +8,7 @@ use thunderdome::{Arena, Index};
 
 use super::Context;
 use super::atlas::{Atlas, Tile};
+use super::causes::{Cause, Spoiled};
 use super::lens::Lens;
 use super::pages::{PageRect, Pages};
 use crate::frustum::Eye;
@@ -51,6 +52,8 @@ pub struct Request {
     pub map: Option<Index>,
     /// It is a cascade that no later frame is likely to use: its light is turning, or nothing is cached.
     pub is_fleeting: bool,
+    /// Why it needs a new map, if it does.
+    pub cause: Cause,
 }
 
 pub struct Map {
@@ -67,6 +70,8 @@ pub struct Map {
     /// What the casters' draw limits were last judged from; None if they did not apply.
     pub eye: Option<Eye>,
     pub is_new: bool,
+    pub spoiled: Spoiled,
+    face: Option<usize>,
     frame: u64,
     viewer: u64,
     /// The call to `assign` that last took it.
@@ -74,11 +79,12 @@ pub struct Map {
 }
 
 impl Map {
-    pub fn invalidate(&mut self, pages: PageRect, moving: bool) {
+    pub fn invalidate(&mut self, pages: PageRect, moving: bool, cause: Cause) {
         if pages.is_empty() {
             return;
         }
         let pages = Pages::from(pages);
+        self.spoiled.insert(pages & self.complete, cause);
         self.complete = self.complete - pages;
         if !moving {
             (self.bare, self.saved) = (self.bare - pages, self.saved - pages);
@@ -95,6 +101,8 @@ pub struct Cache {
     frame: u64,
     turn: u64,
     order: Vec<usize>,
+    /// Whether this frame dropped every map, since so many casters changed.
+    is_swamped: bool,
 }
 
 impl Cache {
@@ -112,6 +120,7 @@ impl Cache {
         puffin::profile_function!();
         self.frame += 1;
         let (frame, too_many) = (self.frame, changes.len() * self.maps.len() > MOST_CHANGE_TESTS);
+        self.is_swamped = too_many;
         self.evict(|map| too_many || map.frame + IDLE_FRAMES < frame);
         self.by_light.retain(|_, maps| {
             maps.retain(|&index| self.maps.contains(index));
@@ -120,7 +129,7 @@ impl Cache {
         for (_, map) in &mut self.maps {
             for change in changes {
                 if map.casters.include(change.visibility_flags, change.exclusion) {
-                    map.invalidate(map.lens.pages_of(map.window, &change.bounds), change.moving);
+                    map.invalidate(map.lens.pages_of(map.window, &change.bounds), change.moving, Cause::CasterChanged);
                 }
             }
         }
@@ -143,6 +152,10 @@ impl Cache {
             request.is_fleeting = request.map.is_none()
                 && request.face.is_none()
                 && (!context.settings.shadow_cache || self.has_turned(request));
+            if request.map.is_none() {
+                request.cause =
+                    if context.settings.shadow_cache { self.why_missing(request, viewer) } else { Cause::CacheOff };
+            }
         }
         let (frame, turn) = (self.frame, self.turn);
         // A light that moves leaves a map behind in each frame, so a view's old maps go before new ones come.
@@ -170,9 +183,26 @@ impl Cache {
     }
 
     fn has_turned(&self, request: &Request) -> bool {
-        let mut maps =
-            self.by_light.get(&request.light).into_iter().flatten().filter_map(|&index| self.maps.get(index));
-        maps.any(|map| map.lens.axes != request.lens.axes && map.frame + 1 >= self.frame)
+        self.maps_of(request.light).any(|map| map.lens.axes != request.lens.axes && map.frame + 1 >= self.frame)
+    }
+
+    fn maps_of(&self, light: NodeId) -> impl Iterator<Item = &Map> {
+        self.by_light.get(&light).into_iter().flatten().filter_map(|&index| self.maps.get(index))
+    }
+
+    /// Judges by the maps that the view had of the light.
+    fn why_missing(&self, request: &Request, viewer: u64) -> Cause {
+        let mut cause = if self.is_swamped { Cause::CasterChanged } else { Cause::NewMap };
+        for map in self.maps_of(request.light).filter(|map| map.viewer == viewer) {
+            let same_face = map.face == request.face;
+            if map.lens.position() != request.lens.position() || (same_face && map.lens.axes != request.lens.axes) {
+                return Cause::LightMoved;
+            }
+            if same_face {
+                cause = Cause::Refitted;
+            }
+        }
+        cause
     }
 
     /// `limited` is the view's eye if any caster has draw limits, which makes a map depend on it.
@@ -188,7 +218,7 @@ impl Cache {
 
         let map = &mut self.maps[index];
         if map.window != request.window {
-            for pages in [&mut map.complete, &mut map.bare, &mut map.saved] {
+            for pages in [&mut map.complete, &mut map.bare, &mut map.saved].into_iter().chain(map.spoiled.pages_mut()) {
                 *pages = pages.scrolled(request.window - map.window, request.lens.pages_across());
             }
         }
@@ -202,7 +232,7 @@ impl Cache {
         self.order.extend((0..requests.len()).filter(|&i| requests[i].map.is_none()));
         self.order.sort_unstable_by_key(|&i| (Reverse(requests[i].lens.side), i));
         for &i in &self.order {
-            let Request { light, casters, lens, window, .. } = requests[i];
+            let Request { light, casters, lens, window, face, cause, .. } = requests[i];
             let Some(tile) = self.atlas.allocate(lens.side) else { return false };
             let (complete, bare, saved) = Default::default();
             let (frame, turn) = (self.frame, self.turn);
@@ -216,6 +246,8 @@ impl Cache {
                 saved,
                 eye: None,
                 is_new: true,
+                spoiled: Spoiled::new(cause),
+                face,
                 frame,
                 viewer,
                 turn,

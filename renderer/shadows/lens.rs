@@ -37,6 +37,11 @@ impl Lens {
         (side / Pages::MOST_ACROSS).max(side.min(128) / 8)
     }
 
+    /// Where a local light is.
+    pub fn position(&self) -> Option<DVec3> {
+        if let Optics::Point { position, .. } = self.optics { Some(position) } else { None }
+    }
+
     pub fn pages_across(&self) -> u32 {
         self.side / Self::page_side(self.side)
     }

@@ -6,6 +6,7 @@ use glam::{DMat3, DVec3, I64Vec2, Vec2};
 
 use super::atlas::Tile;
 use super::cache::{Casters, Request};
+use super::causes::Cause;
 use super::lens::{Lens, Optics};
 use super::{Context, ViewShadows, usable};
 use crate::Error;
@@ -134,6 +135,7 @@ impl ViewShadows {
                     face: Some(face),
                     map: None,
                     is_fleeting: false,
+                    cause: Cause::NewMap,
                 }
             }));
         }

@@ -5,6 +5,7 @@
 mod atlas;
 mod cache;
 mod cascade_fit;
+mod causes;
 mod lens;
 mod local;
 mod pages;

@@ -11,10 +11,13 @@ use glam::{I64Vec2, Mat4, UVec2, Vec3};
 use super::Context;
 use super::atlas::Tile;
 use super::cache::{Map, Request};
+use super::causes::Cause;
 use super::lens::Lens;
 use super::pages::{PageRect, Pages};
+use crate::ShadowCauses;
 use crate::draw_plan::DrawPlan;
 use crate::resident::Summary;
+use crate::scene::NodeId;
 use crate::shared::{GROUP_SIZE, NONE, Region, SHADOW_CELL, ShadowConstants, SummaryJob, split};
 
 /// A set with more rectangles is drawn as the one around them, so that large casters are not drawn for each.
@@ -44,6 +47,9 @@ pub struct Redraw {
     pub moving: Vec<RedrawRegion>,
     pub summaries: Vec<SummaryJob>,
     pub texels: u64,
+    pub causes: ShadowCauses,
+    /// The light and the texels of each map that gets any.
+    pub by_map: Vec<(NodeId, u64)>,
     /// How many of the local lights' maps get any.
     pub faces: u32,
 }
@@ -55,7 +61,8 @@ impl Redraw {
         self.moving.clear();
         self.summaries.clear();
         [&mut self.clears, &mut self.saves, &mut self.restores].into_iter().for_each(Vec::clear);
-        (self.texels, self.faces) = (0, 0);
+        self.by_map.clear();
+        (self.texels, self.causes, self.faces) = Default::default();
     }
 
     /// Brings the work on each layer together.
@@ -73,7 +80,11 @@ impl Redraw {
         if stale.is_empty() {
             return;
         }
-        self.texels += u64::from(stale.count()) * u64::from(Lens::page_side(request.lens.side)).pow(2);
+        let page_texels = u64::from(Lens::page_side(request.lens.side)).pow(2);
+        let texels = u64::from(stale.count()) * page_texels;
+        self.texels += texels;
+        self.by_map.push((request.light, texels));
+        map.spoiled.blame(stale, page_texels, &mut self.causes);
         self.faces += u32::from(request.face.is_some());
 
         let under_moving = stale & pages_under_moving(request, stale.bounds(), context);
@@ -94,6 +105,7 @@ impl Redraw {
         }
         self.summarize(request, map.tile, stale);
         map.complete = map.complete | stale;
+        map.spoiled.mend(stale);
         map.bare = (map.bare | stale) - under_moving;
     }
 
@@ -203,7 +215,7 @@ fn follow_limits(map: &mut Map, request: &Request, context: &Context) {
                 })
             });
             if old.min(new) < LIMIT_DOUBT && old.max(new) > -LIMIT_DOUBT {
-                map.invalidate(pages_of(member.bounds), chunk.class.moving);
+                map.invalidate(pages_of(member.bounds), chunk.class.moving, Cause::LimitCrossed);
             }
         }
     }

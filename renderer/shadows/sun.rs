@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{DMat3, DVec3, I64Vec2, Vec3Swizzles};
 
 use super::cache::{Casters, Request};
+use super::causes::Cause;
 use super::lens::{Lens, Optics};
 use super::pages::PageRect;
 use super::{Context, ViewShadows, usable};
@@ -55,6 +56,7 @@ impl ViewShadows {
                     face: None,
                     map: None,
                     is_fleeting: false,
+                    cause: Cause::NewMap,
                 });
                 self.cascades.push(cascade);
             }
