@@ -15,9 +15,13 @@ mod exposure;
 mod motion;
 mod open;
 mod output;
+#[cfg(feature = "overlay")]
+mod overlay;
 mod picture;
 mod probe;
 mod render;
+#[cfg(feature = "overlay")]
+mod render_doc;
 #[path = "../profiling/report.rs"]
 mod report;
 mod scenes;

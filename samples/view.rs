@@ -23,6 +23,10 @@ use crate::controls::Controls;
 use crate::exposure::{LookArgs, Meter};
 use crate::open::{self, CameraArgs, SceneArgs};
 use crate::output::OutputFile;
+#[cfg(feature = "overlay")]
+use crate::overlay::{Overlay, Subject};
+#[cfg(feature = "overlay")]
+use crate::render_doc::FrameCapture;
 use crate::session::{self, RendererArgs, Session};
 
 /// How often the title and the meter are brought up to date. Metering drains the frames in flight.
@@ -48,6 +52,10 @@ pub struct ViewArgs {
     /// Save the camera's path on exit, for `bench --path`
     #[arg(long, value_name = "F.json")]
     record_path: Option<PathBuf>,
+    /// Under RenderDoc, capture the Nth frame
+    #[cfg(feature = "overlay")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    capture: Option<u64>,
     /// When a finished frame is shown
     #[arg(long, value_name = "MODE", default_value = "fifo")]
     present_mode: PresentMode,
@@ -83,6 +91,8 @@ impl ViewArgs {
 
 pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
     let path_file = args.record_path.as_deref().map(OutputFile::new).transpose()?;
+    #[cfg(feature = "overlay")]
+    let capture = FrameCapture::new(args.capture)?;
     let events = EventLoop::new().map_err(|error| {
         log::debug!("{error}");
         anyhow!("no display can be opened; with none, `lucerna render --out picture.png` draws the same scene")
@@ -94,6 +104,10 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
         args,
         session,
         shown: None,
+        #[cfg(feature = "overlay")]
+        overlay: None,
+        #[cfg(feature = "overlay")]
+        capture,
         meter: args.look.apply(&mut file.scene, &mut view)?,
         metered: None,
         controls: Controls::new(view.camera, open::subject(&file.scene)),
@@ -116,6 +130,10 @@ struct Viewer<'a> {
     args: &'a ViewArgs,
     session: &'a Session,
     shown: Option<(Arc<Window>, Windowed)>,
+    #[cfg(feature = "overlay")]
+    overlay: Option<Overlay>,
+    #[cfg(feature = "overlay")]
+    capture: FrameCapture,
     file: SceneFile,
     view: View,
     meter: Option<Meter>,
@@ -145,6 +163,8 @@ impl Viewer<'_> {
             self.session.with_timers(self.args.renderer.settings()),
         )?;
         host.set_pacing(self.args.pacing())?;
+        #[cfg(feature = "overlay")]
+        self.overlay.replace(Overlay::new(&window, &mut host));
         self.shown = Some((window, host));
         Ok(())
     }
@@ -152,15 +172,22 @@ impl Viewer<'_> {
     fn draw(&mut self, events: &ActiveEventLoop) -> Result<()> {
         let Some((window, host)) = &mut self.shown else { return Ok(()) };
         let now = Instant::now();
+        let elapsed = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64();
         // A stall, such as loading, must not fling the camera.
-        let step = (now - std::mem::replace(&mut self.last_frame, now)).as_secs_f64().min(0.5);
+        let step = elapsed.min(0.5);
         if !self.paused && self.frames > 0 {
             self.seconds += step;
+            self.file.pose((self.seconds * 60.0) as i64)?;
         }
-        self.file.pose((self.seconds * 60.0) as i64)?;
         self.controls.fly(step);
-        let (scene, view) = (&self.file.scene, &mut self.view);
+        let view = &mut self.view;
         view.camera = self.controls.camera;
+        #[cfg(feature = "overlay")]
+        if let Some(overlay) = &mut self.overlay {
+            let (file, controls, paused) = (&mut self.file, &mut self.controls, &mut self.paused);
+            overlay.update(elapsed, Subject { host, file, view, controls, paused })?;
+        }
+        let scene = &self.file.scene;
         if let Some(path) = &mut self.path {
             path.push(step, &view.camera);
         }
@@ -178,7 +205,15 @@ impl Viewer<'_> {
             view.exposure *= (exposure / view.exposure).powf(1.0 - (-step / ADAPTATION).exp() as f32);
         }
 
-        if !host.present(scene, view)? {
+        #[cfg(feature = "overlay")]
+        self.capture.begin(self.frames + 1);
+        let is_shown = host.present(scene, view)?;
+        #[cfg(feature = "overlay")]
+        if let Some((news, overlay)) = self.capture.end(is_shown).zip(self.overlay.as_mut()) {
+            eprintln!("{news}");
+            overlay.news = Some(news);
+        }
+        if !is_shown {
             events.set_control_flow(ControlFlow::wait_duration(HIDDEN_PERIOD));
             return Ok(());
         }
@@ -207,8 +242,12 @@ impl Viewer<'_> {
             KeyCode::KeyR => self.controls.reset(),
             KeyCode::Space => self.paused ^= true,
             KeyCode::Escape => events.exit(),
+            #[cfg(feature = "overlay")]
+            KeyCode::KeyC => self.capture.is_requested = true,
             _ => {}
         }
+        #[cfg(feature = "overlay")]
+        self.overlay.iter_mut().for_each(|overlay| overlay.press(key));
     }
 
     fn attempt(&mut self, events: &ActiveEventLoop, step: fn(&mut Self, &ActiveEventLoop) -> Result<()>) {
@@ -229,6 +268,10 @@ impl ApplicationHandler for Viewer<'_> {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        #[cfg(feature = "overlay")]
+        if self.overlay.as_mut().is_some_and(|overlay| overlay.takes(&event)) {
+            return;
+        }
         self.controls.handle(&event);
         match (event, &mut self.shown) {
             (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
@@ -252,5 +295,7 @@ impl ApplicationHandler for Viewer<'_> {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go while the display is still open.
         self.shown = None;
+        #[cfg(feature = "overlay")]
+        self.overlay.take();
     }
 }

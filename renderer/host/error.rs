@@ -51,6 +51,10 @@ pub enum HostError {
         /// The modes that there are.
         offered: Vec<vk::PresentModeKHR>,
     },
+    /// The overlay could not be drawn.
+    #[cfg(feature = "overlay")]
+    #[error("the overlay cannot be drawn: {0}")]
+    Overlay(#[from] egui_ash_renderer::RendererError),
     /// The renderer refused a frame.
     #[error(transparent)]
     Render(#[from] crate::Error),

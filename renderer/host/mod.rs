@@ -6,6 +6,8 @@ mod headless;
 mod instance;
 mod offscreen;
 mod owned;
+#[cfg(feature = "overlay")]
+mod painter;
 mod runner;
 #[cfg(feature = "window")]
 mod swapchain;
@@ -16,6 +18,8 @@ mod windowed;
 pub use error::HostError;
 pub use headless::{Headless, Image};
 pub use instance::{DeviceInfo, Messages};
+#[cfg(feature = "overlay")]
+pub use painter::Overlay;
 pub use runner::MAX_FRAMES_IN_FLIGHT;
 pub use vulkan::{Vulkan, VulkanOptions};
 #[cfg(feature = "window")]

@@ -23,6 +23,13 @@ impl Vulkan {
         Owned { handle: self.named(handle, name), destroy, vulkan: self.clone() }
     }
 
+    pub(super) fn command_pool(self: &Arc<Self>, name: &str) -> VkResult<Owned<vk::CommandPool>> {
+        let info = vk::CommandPoolCreateInfo::default().queue_family_index(self.queue_family);
+        // SAFETY: the device has that family.
+        let pool = unsafe { self.device.create_command_pool(&info, None) }?;
+        Ok(self.own(pool, ash::Device::destroy_command_pool, name))
+    }
+
     #[cfg(feature = "window")]
     pub(super) fn semaphore(self: &Arc<Self>, name: &str) -> VkResult<Owned<vk::Semaphore>> {
         // SAFETY: the default is a plain binary semaphore.

@@ -24,12 +24,9 @@ struct Slot {
 
 impl Slot {
     fn new(vulkan: &Arc<Vulkan>) -> Result<Self, HostError> {
-        let device = &vulkan.device;
-        let info = vk::CommandPoolCreateInfo::default().queue_family_index(vulkan.queue_family);
-        // SAFETY: the device has that family, and the pool frees its buffer.
+        let (device, pool) = (&vulkan.device, vulkan.command_pool("host command pool")?);
+        // SAFETY: the pool is this device's, and frees its buffer.
         unsafe {
-            let pool = device.create_command_pool(&info, None)?;
-            let pool = vulkan.own(pool, ash::Device::destroy_command_pool, "host command pool");
             let info = vk::CommandBufferAllocateInfo::default().command_pool(*pool).command_buffer_count(1);
             let commands = vulkan.named(device.allocate_command_buffers(&info)?[0], "frame commands");
             let fence = device.create_fence(&Default::default(), None)?;

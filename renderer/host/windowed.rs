@@ -6,6 +6,8 @@ use ash::vk;
 use winit::window::Window;
 
 use super::owned::Owned;
+#[cfg(feature = "overlay")]
+use super::painter::{Overlay, Painter};
 use super::runner::Semaphores;
 use super::swapchain::{Surface, Swapchain};
 use super::{Headless, HostError, MAX_FRAMES_IN_FLIGHT, VulkanOptions};
@@ -34,6 +36,8 @@ pub struct Windowed {
     // In this order: the first two wait for the device, and the surface outlives its swapchain.
     swapchain: Option<Swapchain>,
     headless: Headless,
+    #[cfg(feature = "overlay")]
+    painter: Option<Painter>,
     /// Used in turn, so each one's frame has retired when it comes round.
     acquired: Vec<Owned<vk::Semaphore>>,
     surface: Surface,
@@ -52,7 +56,17 @@ impl Windowed {
             (0..MAX_FRAMES_IN_FLIGHT).map(|_| vulkan.semaphore("image acquired")).collect::<Result<_, _>>()?;
         let mut headless = Headless::new(vulkan, settings)?;
         headless.renderer_mut().prepare_output(format.format)?;
-        Ok(Self { swapchain: None, headless, acquired, surface, format, pacing: Pacing::default(), size })
+        Ok(Self {
+            swapchain: None,
+            headless,
+            #[cfg(feature = "overlay")]
+            painter: None,
+            acquired,
+            surface,
+            format,
+            pacing: Pacing::default(),
+            size,
+        })
     }
 
     /// Takes effect with the next frame. Fails, and changes nothing, if the window lacks the present mode.
@@ -61,6 +75,22 @@ impl Windowed {
         self.swapchain.take_if(|_| pacing.present_mode != self.pacing.present_mode);
         self.pacing = pacing;
         Ok(())
+    }
+
+    /// What [`set_pacing`](Self::set_pacing) set.
+    pub fn pacing(&self) -> Pacing {
+        self.pacing
+    }
+
+    /// Sets what is drawn over the frames from now on. The first call builds a pipeline.
+    #[cfg(feature = "overlay")]
+    pub fn set_overlay(&mut self, overlay: Overlay) -> Result<(), HostError> {
+        let runner = &mut self.headless.runner;
+        let painter = match &mut self.painter {
+            Some(painter) => painter,
+            absent => absent.insert(Painter::new(&runner.vulkan, self.format.format)?),
+        };
+        painter.set(overlay, runner)
     }
 
     /// The same renderer and device, for reports, settings, and pictures that are not shown.
@@ -102,10 +132,17 @@ impl Windowed {
         match recorded {
             Ok(recorded) => {
                 let recorded = recorded.expect("the frame was finished");
+                // A finished frame is submitted, whatever becomes of its overlay.
+                #[cfg(feature = "overlay")]
+                let painted =
+                    self.painter.as_mut().map(|painter| painter.record(recorded.commands, &image.target, view.size));
                 runner.submit(recorded, &Semaphores { wait: &wait, signal: &signal })?;
                 self.acquired.rotate_left(1);
                 self.surface.window.pre_present_notify();
-                swapchain.present(index).map(|()| true)
+                swapchain.present(index)?;
+                #[cfg(feature = "overlay")]
+                painted.transpose()?;
+                Ok(true)
             }
             Err(error) => {
                 // The semaphore must be waited on before it is used again, and the image goes with its swapchain.

@@ -1,0 +1,59 @@
+//! The panels that change what is looked at, and how well it is drawn.
+
+use anyhow::Result;
+use egui::{Slider, Ui};
+use lucerna::ash::vk::PresentModeKHR;
+use lucerna::host::{MAX_FRAMES_IN_FLIGHT, Windowed};
+use lucerna::scene::{Camera, Perspective};
+use lucerna::{ToneMap, View};
+
+use super::Subject;
+use super::form::{choice, grid, row};
+
+pub fn show_view(ui: &mut Ui, subject: &mut Subject) -> Result<()> {
+    let Subject { file, view, .. } = subject;
+    let mut chosen = None;
+    grid(ui, "view", |ui| {
+        choice(ui, "Perspective", &mut view.perspective, Perspective::all(), |perspective| perspective);
+        let name = |index: Option<usize>| match index {
+            Some(index) => file.cameras[index].name.clone().unwrap_or_else(|| format!("camera {index}")),
+            None => "go to".into(),
+        };
+        choice(ui, "Camera", &mut chosen, (0..file.cameras.len()).map(Some), name);
+        row(ui, "Outlines", |ui| {
+            ui.checkbox(&mut view.debug.lights, "lights");
+            ui.checkbox(&mut view.debug.bounds, "bounds");
+        });
+        row(ui, "Motion", |ui| ui.checkbox(subject.paused, "paused"));
+        let tone_maps = [ToneMap::PbrNeutral, ToneMap::None];
+        choice(ui, "Tone map", &mut view.tone_map, tone_maps, |tone_map| format!("{tone_map:?}"));
+    });
+    if let Some(camera) = chosen.map(|index| &file.cameras[index]) {
+        subject.controls.camera = Camera::new(file.scene.world_transform(camera.node)?, camera.projection);
+    }
+    Ok(())
+}
+
+pub fn show_quality(ui: &mut Ui, host: &mut Windowed, view: &mut View) -> Result<()> {
+    let mut pacing = host.pacing();
+    let settings = &mut host.headless().renderer_mut().settings;
+    grid(ui, "quality", |ui| {
+        let sides = [512, 1024, 2048, 4096, 8192];
+        choice(ui, "Shadow atlas", &mut settings.shadow_atlas_size, sides, |side| format!("{side}x{side}"));
+        row(ui, "Mirror depth", |ui| ui.add(Slider::new(&mut view.secondary_depth, 0..=4)));
+        row(ui, "Radiance", |ui| ui.checkbox(&mut view.full_precision, "32-bit floats"));
+        row(ui, "Shadows", |ui| ui.checkbox(&mut settings.shadow_cache, "cached"));
+        row(ui, "Culling", |ui| {
+            ui.checkbox(&mut view.light_culling, "lights");
+            ui.checkbox(&mut view.occlusion_culling, "occlusion");
+        });
+        let modes =
+            [PresentModeKHR::FIFO, PresentModeKHR::FIFO_RELAXED, PresentModeKHR::MAILBOX, PresentModeKHR::IMMEDIATE];
+        choice(ui, "Present mode", &mut pacing.present_mode, modes, |mode| format!("{mode:?}"));
+        row(ui, "Frames in flight", |ui| ui.add(Slider::new(&mut pacing.frames_in_flight, 1..=MAX_FRAMES_IN_FLIGHT)));
+    });
+    if pacing != host.pacing() {
+        host.set_pacing(pacing)?;
+    }
+    Ok(())
+}
