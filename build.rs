@@ -1,13 +1,17 @@
 //! Compiles `shaders-glsl/` to SPIR-V, and gives the shaders the structs and constants of `renderer/layout.rs`.
 
-use std::collections::BTreeMap;
+#[path = "renderer/shaders/checksum.rs"]
+mod checksum;
+#[path = "renderer/shaders/glsl.rs"]
+mod glsl;
+
 use std::error::Error;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
-use shaderc::{CompileOptions, Compiler, EnvVersion, OptimizationLevel, ResolvedInclude, ShaderKind, TargetEnv};
-use spirq::ty::{DescriptorType, Type};
+use glsl::{Entry, Glsl, Tree};
+use spirq::ty::Type;
 use spirq::var::Variable;
 
 type Fallible<T = ()> = Result<T, Box<dyn Error>>;
@@ -44,84 +48,32 @@ fn build() -> Fallible {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let layout = layout_glsl()?;
     fs::write(out.join("layout.glsl"), &layout)?;
-    fs::write(out.join("layout_checks.rs"), layout_checks(&layout)?)?;
+    let mut tree = Tree::default();
+    tree.read(Path::new(SHADERS))?;
+    tree.files.insert("include/layout.glsl".into(), Glsl { name: "layout.glsl".into(), text: layout });
+    fs::write(out.join("layout_checks.rs"), layout_checks(&tree)?)?;
 
-    let mut modules = String::new();
-    let mut paths: Vec<PathBuf> = fs::read_dir(SHADERS)?.map(|entry| Ok(entry?.path())).collect::<Fallible<_>>()?;
-    paths.sort();
-    for path in paths {
-        let kind = match path.extension().and_then(|extension| extension.to_str()) {
-            Some("comp") => ShaderKind::Compute,
-            Some("vert") => ShaderKind::Vertex,
-            Some("frag") => ShaderKind::Fragment,
-            _ => continue,
-        };
-        let (source, file) = (fs::read_to_string(&path)?, path.file_name().unwrap_or_default().to_string_lossy());
-        // A line `// variants: A B` asks for one more module for each word, compiled with that word defined.
-        let variants = source.lines().find_map(|line| line.strip_prefix("// variants:")).unwrap_or_default();
-        for define in [None].into_iter().chain(variants.split_whitespace().map(Some)) {
-            let name = [Some(&*file), define].into_iter().flatten().collect::<Vec<_>>().join("_").replace('.', "_");
-            let spirv = compile(&source, &path, kind, define, &layout, OptimizationLevel::Performance)?;
-            let bindings = bindings(&spirv)?;
-            writeln!(
-                modules,
-                "pub const {}: Shader = Shader {{ bindings: &[{bindings}], spirv: &{spirv:?} }};",
-                name.to_uppercase()
-            )?;
-        }
-    }
-    Ok(fs::write(out.join("shaders.rs"), modules)?)
+    let sources: Vec<_> = tree.files.iter().map(|(file, source)| (file, &source.text)).collect();
+    fs::write(out.join("sources.rs"), format!("&{sources:?}"))?;
+    Ok(fs::write(out.join("shaders.rs"), modules(&tree)?)?)
 }
 
-fn compile(
-    source: &str,
-    path: &Path,
-    kind: ShaderKind,
-    define: Option<&str>,
-    layout: &str,
-    optimization: OptimizationLevel,
-) -> Fallible<Vec<u32>> {
-    let mut options = CompileOptions::new()?;
-    // SPIR-V 1.6 would need more device features for `discard` and workgroup sizes, and gains nothing here.
-    options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_2 as u32);
-    options.set_optimization_level(optimization);
-    options.set_warnings_as_errors();
-    if let Some(define) = define {
-        options.add_macro_definition(define, None);
+/// The contents of `shaders::built_in`.
+fn modules(tree: &Tree) -> Fallible<String> {
+    let (entries, mut rust) = (tree.entries(), String::new());
+    for (index, (entry, spirv)) in entries.iter().zip(tree.compile_all(&entries, |_| true)?).enumerate() {
+        let name = entry.name();
+        writeln!(rust, "pub static {name}: Shader = Shader {{ name: {name:?}, index: {index}, spirv: &{spirv:?} }};")?;
     }
-    options.set_include_callback(|name, _, _, _| {
-        let resolved_name = format!("{SHADERS}/include/{name}");
-        let content = if name == "layout.glsl" { Ok(layout.to_owned()) } else { fs::read_to_string(&resolved_name) };
-        Ok(ResolvedInclude { content: content.map_err(|error| error.to_string())?, resolved_name })
-    });
-    match Compiler::new()?.compile_into_spirv(source, kind, &path.to_string_lossy(), "main", Some(&options)) {
-        Ok(artifact) => Ok(artifact.as_binary().to_vec()),
-        Err(shaderc::Error::CompilationError(_, messages)) => Err(messages.into()),
-        Err(error) => Err(format!("{}: {error}", path.display()).into()),
-    }
-}
-
-fn variables(spirv: &[u32]) -> Fallible<Vec<Variable>> {
-    let entries = spirq::ReflectConfig::new().spv(spirv).ref_all_rscs(true).reflect()?;
-    Ok(entries.into_iter().flat_map(|entry| entry.vars).collect())
-}
-
-/// The bindings that a module uses, as Rust.
-fn bindings(spirv: &[u32]) -> Fallible<String> {
-    let mut bindings = BTreeMap::new();
-    for variable in variables(spirv)? {
-        if let Variable::Descriptor { desc_bind, desc_ty, .. } = variable {
-            let kind = match desc_ty {
-                DescriptorType::UniformBuffer() => "UNIFORM_BUFFER",
-                DescriptorType::StorageBuffer(_) => "STORAGE_BUFFER",
-                DescriptorType::CombinedImageSampler() => "COMBINED_IMAGE_SAMPLER",
-                DescriptorType::StorageImage(_) => "STORAGE_IMAGE",
-                other => return Err(format!("no pipeline takes a descriptor of type {other:?}").into()),
-            };
-            bindings.insert(desc_bind.bind(), format!("({}, DescriptorType::{kind}),", desc_bind.bind()));
-        }
-    }
-    Ok(bindings.into_values().collect())
+    let all: String = entries.iter().map(|entry| format!("&{},", entry.name())).collect();
+    writeln!(rust, "pub static ALL: &[&Shader] = &[{all}];")?;
+    let entries: Vec<_> = entries.iter().map(|entry| (entry.file, entry.variant)).collect();
+    writeln!(rust, "#[cfg(feature = \"compile\")] pub const ENTRIES: &[(&str, Option<&str>)] = &{entries:?};")?;
+    // Precompiled modules hold whole passes, so any edit outdates them. Line endings depend on the checkout.
+    let texts = tree.files.values().map(|source| &*source.text).chain([env!("CARGO_PKG_VERSION")]);
+    let interface = checksum::checksum(texts.flat_map(str::bytes).filter(|&byte| byte != b'\r'));
+    writeln!(rust, "pub const INTERFACE: u64 = {interface};")?;
+    Ok(rust)
 }
 
 fn layout_glsl() -> Fallible<String> {
@@ -149,15 +101,18 @@ fn layout_glsl() -> Fallible<String> {
 }
 
 /// Rust assertions that each struct has the offsets and the stride that the SPIR-V gives it.
-fn layout_checks(layout: &str) -> Fallible<String> {
+fn layout_checks(tree: &Tree) -> Fallible<String> {
     let mut probe = String::from("#version 460\n#include \"layout.glsl\"\nvoid main() {}\n");
     for (i, (name, _)) in STRUCTS.iter().enumerate() {
         let rules = if name.ends_with("Uniforms") { "std140" } else { "std430" };
         writeln!(probe, "layout({rules}, binding = {i}) buffer Block{i} {{ {name} items{i}[]; }};")?;
     }
-    let spirv = compile(&probe, Path::new("layout.rs"), ShaderKind::Compute, None, layout, OptimizationLevel::Zero)?;
+    let mut tree = Tree { unoptimized: true, ..tree.clone() };
+    tree.files.insert("probe.comp".into(), Glsl { name: "layout.rs".into(), text: probe });
+    let spirv = tree.compile(&Entry { file: "probe.comp", variant: None }, |_| true)?;
+    let entries = spirq::ReflectConfig::new().spv(spirv).ref_all_rscs(true).reflect()?;
     let mut checks = Vec::new();
-    for variable in variables(&spirv)? {
+    for variable in entries.into_iter().flat_map(|entry| entry.vars) {
         let Variable::Descriptor { desc_bind, ty: Type::Struct(block), .. } = variable else { continue };
         let (name, fields) = STRUCTS[desc_bind.bind() as usize];
         let Type::Array(array) = &block.members[0].ty else { continue };

@@ -14,6 +14,7 @@ pub mod import;
 #[cfg(feature = "query")]
 pub mod query;
 pub mod scene;
+pub mod shaders;
 
 mod counters;
 mod debug_view;

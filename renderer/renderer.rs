@@ -11,6 +11,7 @@ use crate::gpu::{Belt, Commands, Device, HostDevice, Slice, Timers, Uploads};
 use crate::passes::Passes;
 use crate::resident::Resident;
 use crate::scene::Scene;
+use crate::shaders::Shaders;
 use crate::shadows::{Cache, ViewShadows};
 use crate::shared::Totals;
 use crate::view_state::ViewState;
@@ -39,6 +40,8 @@ pub struct RendererSettings {
     pub pipeline_statistics: bool,
     /// Whether each pass is timed, for [`FrameReport::passes`]. That costs a software device up to a tenth. Default: false.
     pub time_passes: bool,
+    /// The passes' shaders. The frame after a change rebuilds the pipelines that differ. Default: the built-in ones.
+    pub shaders: Shaders,
 }
 
 impl Default for RendererSettings {
@@ -51,6 +54,7 @@ impl Default for RendererSettings {
             rank_lights: 0,
             pipeline_statistics: false,
             time_passes: false,
+            shaders: Shaders::default(),
         }
     }
 }
@@ -111,6 +115,7 @@ impl Renderer {
         puffin::profile_function!();
         // SAFETY: the caller vouches for the handles.
         let device = unsafe { Device::new(host) }?;
+        device.use_shaders(&settings.shaders)?;
         let (mut startup_uploads, mut uploads) = (Uploads::new(&device), Uploads::new(&device));
         Ok(Self {
             settings,
@@ -150,6 +155,9 @@ impl Renderer {
         commands: vk::CommandBuffer,
     ) -> Result<Frame<'a>, Error> {
         puffin::profile_function!();
+        if self.device.use_shaders(&self.settings.shaders)? {
+            self.shadow_cache.clear();
+        }
         self.views.retain(|state| state.identity.strong_count() > 0);
         self.views.iter_mut().for_each(|state| state.rendered = None);
         // Abandoned frames leave their uploads to the next. Past a point, it is less to upload the scene anew.

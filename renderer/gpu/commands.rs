@@ -284,8 +284,9 @@ impl Commands {
 
     /// Binds a pipeline, with the resources that are now bound to the numbers that it uses.
     pub fn use_pipeline(&mut self, pipeline: &Pipeline, constants: &impl Pod) {
-        record!(self.cmd_bind_pipeline(pipeline.bind_point, pipeline.raw));
         self.push_constants(pipeline, constants);
+        let pipeline = pipeline.variant(None);
+        record!(self.cmd_bind_pipeline(pipeline.bind_point, pipeline.raw));
         let writes = pipeline.bindings.iter().map(|binding| {
             let number = binding.binding as usize;
             let write =
@@ -314,6 +315,7 @@ impl Commands {
     pub fn push_constants<T: Pod>(&mut self, pipeline: &Pipeline, constants: &T) {
         const { assert!(size_of::<T>() <= PUSH_CONSTANT_BYTES) };
         if size_of::<T>() > 0 {
+            let pipeline = pipeline.variant(None);
             record!(self.cmd_push_constants(pipeline.layout, pipeline.stages, 0, bytemuck::bytes_of(constants)));
         }
     }

@@ -9,6 +9,7 @@ use ash::vk;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationSizes, MemoryLocation};
 
+use super::variants::Registry;
 use crate::Error;
 
 /// A device that a host lends to a renderer. It was made with [`Requirements`](super::Requirements).
@@ -63,6 +64,7 @@ pub(crate) struct Device {
     pub limits: vk::PhysicalDeviceLimits,
     pub is_software: bool,
     pub(super) pipelines_built: AtomicU32,
+    pub(super) registry: Mutex<Registry>,
     memory_bytes: AtomicU64,
     /// The frame being recorded, or the next one.
     frame: AtomicU64,
@@ -71,7 +73,7 @@ pub(crate) struct Device {
     garbage: Mutex<VecDeque<(u64, Garbage)>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -105,6 +107,7 @@ impl Device {
             limits: properties.limits,
             is_software: properties.device_type == vk::PhysicalDeviceType::CPU,
             pipelines_built: AtomicU32::new(0),
+            registry: Mutex::default(),
             memory_bytes: AtomicU64::new(0),
             frame: AtomicU64::new(0),
             allocator: Mutex::new(allocator),

@@ -12,6 +12,7 @@ mod statistics;
 mod table;
 mod timers;
 mod uploads;
+mod variants;
 
 pub use device::HostDevice;
 pub use requirements::*;
@@ -23,7 +24,8 @@ pub(crate) use buffer::{Buffer, Slice};
 pub(crate) use commands::{Attachments, Commands};
 pub(crate) use device::{Device, SamplerState};
 pub(crate) use image::{Image, ImageShape};
-pub(crate) use pipeline::{Pipeline, Raster, Shader, VertexStream};
+pub(crate) use pipeline::{Raster, VertexStream};
 pub(crate) use table::{Table, WordPool};
 pub(crate) use timers::Timers;
 pub(crate) use uploads::Uploads;
+pub(crate) use variants::Pipeline;

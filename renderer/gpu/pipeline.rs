@@ -1,24 +1,20 @@
-//! Pipelines. Their descriptors are pushed, with the layout that the build found in their shaders.
+//! Builds pipelines. Their descriptors are pushed, with the layout that their shaders declare.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use ash::vk;
 
-use super::Device;
 use super::device::Garbage;
+use super::{Device, Pipeline};
 use crate::Error;
+use crate::shaders::spirv::{self, Descriptor};
+use crate::shaders::{Modules, Shader};
 
 /// What every device has room for.
 pub(super) const PUSH_CONSTANT_BYTES: usize = 128;
 
-/// A compiled shader, and the bindings that it uses.
-pub(crate) struct Shader {
-    pub bindings: &'static [(u32, vk::DescriptorType)],
-    pub spirv: &'static [u32],
-}
-
-/// A vertex buffer's stride and rate, and the location, format and offset of each attribute that is read.
+/// A vertex buffer's stride and rate, and the location, format and offset of each attribute that a shader may read.
 #[derive(Clone, Copy)]
 pub(crate) struct VertexStream<'a> {
     pub stride: usize,
@@ -48,29 +44,38 @@ impl<'a> Raster<'a> {
     }
 }
 
-pub(crate) struct Pipeline {
+type Stages<'a> = &'a [vk::PipelineShaderStageCreateInfo<'a>];
+type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
+/// The slice has the locations of the first stage's inputs.
+type Create = dyn Fn(&Device, Stages, vk::PipelineLayout, &[u32]) -> Created + Send + Sync;
+
+/// How to build a pipeline, from its built-in modules or from others in their places.
+pub(super) struct Recipe {
+    name: String,
+    bind_point: vk::PipelineBindPoint,
+    shaders: Vec<(vk::ShaderStageFlags, Shader)>,
+    create: Box<Create>,
+}
+
+pub(super) struct Built {
     device: Arc<Device>,
-    pub(super) raw: vk::Pipeline,
-    pub(super) layout: vk::PipelineLayout,
+    pub raw: vk::Pipeline,
+    pub layout: vk::PipelineLayout,
     set_layout: vk::DescriptorSetLayout,
-    pub(super) bind_point: vk::PipelineBindPoint,
-    pub(super) stages: vk::ShaderStageFlags,
-    pub(super) bindings: Vec<vk::DescriptorSetLayoutBinding<'static>>,
+    pub bind_point: vk::PipelineBindPoint,
+    pub stages: vk::ShaderStageFlags,
+    pub bindings: Vec<vk::DescriptorSetLayoutBinding<'static>>,
 }
 
 impl Pipeline {
     pub fn compute(device: &Arc<Device>, name: &str, shader: &Shader) -> Result<Self, Error> {
-        Self::build(
-            device,
-            name,
-            vk::PipelineBindPoint::COMPUTE,
-            &[(vk::ShaderStageFlags::COMPUTE, shader)],
-            |stages, layout| {
-                let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
-                // SAFETY: the layout has every binding of the shader.
-                unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) }
-            },
-        )
+        let create: Box<Create> = Box::new(|device, stages, layout, _| {
+            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+            // SAFETY: the layout has every binding of the shader.
+            unsafe { device.raw.create_compute_pipelines(device.pipeline_cache, &[info], None) }
+        });
+        let shaders = vec![(vk::ShaderStageFlags::COMPUTE, *shader)];
+        Self::new(device, Recipe { name: name.into(), bind_point: vk::PipelineBindPoint::COMPUTE, shaders, create })
     }
 
     pub fn raster(device: &Arc<Device>, name: &str, raster: Raster) -> Result<Self, Error> {
@@ -85,40 +90,46 @@ impl Pipeline {
                 vk::VertexInputAttributeDescription { location, binding, format, offset: offset as u32 }
             }));
         }
-        let input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(&buffers)
-            .vertex_attribute_descriptions(&attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(raster.topology);
-        let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
-            .depth_clamp_enable(raster.clamp_depth)
-            .depth_bias_enable(raster.biases_depth)
-            .line_width(1.0);
-        let samples =
-            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
-        let has_depth = raster.depth != vk::Format::UNDEFINED;
-        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
-            .depth_test_enable(has_depth)
-            .depth_write_enable(has_depth)
-            .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
-        let opaque = vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
-        let opaque = vec![opaque; raster.colors.len()];
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&opaque);
-        let dynamic = [
-            vk::DynamicState::VIEWPORT,
-            vk::DynamicState::SCISSOR,
-            vk::DynamicState::CULL_MODE,
-            vk::DynamicState::FRONT_FACE,
-            vk::DynamicState::DEPTH_BIAS,
-        ];
-        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
-        let mut formats = vk::PipelineRenderingCreateInfo::default()
-            .color_attachment_formats(raster.colors)
-            .depth_attachment_format(raster.depth);
+        let mut shaders = vec![(vk::ShaderStageFlags::VERTEX, *raster.vertex)];
+        shaders.extend(raster.fragment.map(|&shader| (vk::ShaderStageFlags::FRAGMENT, shader)));
+        let colors = raster.colors.to_vec();
+        let create: Box<Create> = Box::new(move |device, stages, layout, inputs| {
+            let attributes: Vec<_> = attributes.iter().copied().filter(|it| inputs.contains(&it.location)).collect();
+            let is_read =
+                |buffer: &vk::VertexInputBindingDescription| attributes.iter().any(|it| it.binding == buffer.binding);
+            let buffers: Vec<_> = buffers.iter().copied().filter(is_read).collect();
+            let input = vk::PipelineVertexInputStateCreateInfo::default()
+                .vertex_binding_descriptions(&buffers)
+                .vertex_attribute_descriptions(&attributes);
+            let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(raster.topology);
+            let viewport = vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+            let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
+                .depth_clamp_enable(raster.clamp_depth)
+                .depth_bias_enable(raster.biases_depth)
+                .line_width(1.0);
+            let samples =
+                vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+            let has_depth = raster.depth != vk::Format::UNDEFINED;
+            let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+                .depth_test_enable(has_depth)
+                .depth_write_enable(has_depth)
+                .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
+            let opaque =
+                vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
+            let opaque = vec![opaque; colors.len()];
+            let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&opaque);
+            let dynamic = [
+                vk::DynamicState::VIEWPORT,
+                vk::DynamicState::SCISSOR,
+                vk::DynamicState::CULL_MODE,
+                vk::DynamicState::FRONT_FACE,
+                vk::DynamicState::DEPTH_BIAS,
+            ];
+            let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&dynamic);
+            let mut formats = vk::PipelineRenderingCreateInfo::default()
+                .color_attachment_formats(&colors)
+                .depth_attachment_format(raster.depth);
 
-        let mut shaders = vec![(vk::ShaderStageFlags::VERTEX, raster.vertex)];
-        shaders.extend(raster.fragment.map(|shader| (vk::ShaderStageFlags::FRAGMENT, shader)));
-        Self::build(device, name, vk::PipelineBindPoint::GRAPHICS, &shaders, |stages, layout| {
             let info = vk::GraphicsPipelineCreateInfo::default()
                 .stages(stages)
                 .vertex_input_state(&input)
@@ -133,29 +144,37 @@ impl Pipeline {
                 .push_next(&mut formats);
             // SAFETY: the layout has every binding of the shaders, and each state outlives the call.
             unsafe { device.raw.create_graphics_pipelines(device.pipeline_cache, &[info], None) }
-        })
+        });
+        Self::new(device, Recipe { name: name.into(), bind_point: vk::PipelineBindPoint::GRAPHICS, shaders, create })
+    }
+}
+
+impl Recipe {
+    pub fn is_replaced_by(&self, modules: &Modules) -> bool {
+        self.shaders.iter().any(|(_, shader)| modules.get(shader).is_some())
     }
 
-    fn build(
-        device: &Arc<Device>,
-        name: &str,
-        bind_point: vk::PipelineBindPoint,
-        shaders: &[(vk::ShaderStageFlags, &Shader)],
-        create: impl FnOnce(
-            &[vk::PipelineShaderStageCreateInfo],
-            vk::PipelineLayout,
-        ) -> Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
-    ) -> Result<Self, Error> {
+    /// Each stage's code.
+    pub fn spirv<'a>(&self, modules: Option<&'a Modules>) -> impl Iterator<Item = &'a [u32]> {
+        self.shaders.iter().map(move |(_, shader)| modules.and_then(|it| it.get(shader)).unwrap_or(shader.spirv))
+    }
+
+    pub fn build(&self, device: &Arc<Device>, modules: Option<&Modules>) -> Result<Arc<Built>, Error> {
+        let Self { name, bind_point, .. } = self;
         puffin::profile_scope!("build pipeline", name);
+        let shaders: Vec<_> = self.shaders.iter().map(|&(stage, _)| stage).zip(self.spirv(modules)).collect();
+        let interfaces: Vec<_> = shaders.iter().map(|(_, words)| spirv::interface(words)).collect();
         let mut bindings: Vec<vk::DescriptorSetLayoutBinding> = Vec::new();
-        for &(stage, shader) in shaders {
-            for &(number, kind) in shader.bindings {
+        for (&(stage, _), interface) in shaders.iter().zip(&interfaces) {
+            for &(number, kind) in &interface.bindings {
                 match bindings.iter_mut().find(|binding| binding.binding == number) {
                     Some(binding) => binding.stage_flags |= stage,
                     None => bindings.push(
                         vk::DescriptorSetLayoutBinding::default()
                             .binding(number)
-                            .descriptor_type(kind)
+                            .descriptor_type(descriptor_type(
+                                kind.expect("a built-in shader's descriptors can be pushed"),
+                            ))
                             .descriptor_count(1)
                             .stage_flags(stage),
                     ),
@@ -164,8 +183,9 @@ impl Pipeline {
         }
         let stages = shaders.iter().fold(vk::ShaderStageFlags::empty(), |all, &(stage, _)| all | stage);
         let (raw, layout, set_layout) = Default::default();
-        let mut pipeline = Self { device: device.clone(), raw, layout, set_layout, bind_point, stages, bindings };
-        // SAFETY: the build checked the SPIR-V, and a module is not needed once its pipeline exists.
+        let mut pipeline =
+            Built { device: device.clone(), raw, layout, set_layout, bind_point: *bind_point, stages, bindings };
+        // SAFETY: shaderc checked the SPIR-V, and a module is not needed once its pipeline exists.
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default()
                 .flags(vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR);
@@ -178,14 +198,16 @@ impl Pipeline {
             pipeline.layout = device.raw.create_pipeline_layout(&info, None)?;
 
             let mut infos = Vec::new();
-            let modules_made = shaders.iter().try_for_each(|&(stage, shader)| {
+            let modules_made = shaders.iter().try_for_each(|&(stage, words)| {
                 let module =
-                    device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(shader.spirv), None)?;
+                    device.raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(words), None)?;
                 device.name(module, name);
                 infos.push(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"));
                 Ok(())
             });
-            let created = modules_made.and_then(|()| create(&infos, pipeline.layout).map_err(|(_, error)| error));
+            let create =
+                |()| (self.create)(device, &infos, pipeline.layout, &interfaces[0].inputs).map_err(|(_, error)| error);
+            let created = modules_made.and_then(create);
             infos.iter().for_each(|info| device.raw.destroy_shader_module(info.module, None));
             pipeline.raw = created?[0];
         }
@@ -193,11 +215,20 @@ impl Pipeline {
         device.name(pipeline.layout, name);
         device.name(pipeline.set_layout, name);
         device.pipelines_built.fetch_add(1, Ordering::Relaxed);
-        Ok(pipeline)
+        Ok(Arc::new(pipeline))
     }
 }
 
-impl Drop for Pipeline {
+fn descriptor_type(kind: Descriptor) -> vk::DescriptorType {
+    match kind {
+        Descriptor::UniformBuffer => vk::DescriptorType::UNIFORM_BUFFER,
+        Descriptor::StorageBuffer => vk::DescriptorType::STORAGE_BUFFER,
+        Descriptor::SampledImage => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
+        Descriptor::StorageImage => vk::DescriptorType::STORAGE_IMAGE,
+    }
+}
+
+impl Drop for Built {
     fn drop(&mut self) {
         self.device.discard(Garbage::Pipeline(self.raw));
         self.device.discard(Garbage::PipelineLayout(self.layout));

@@ -17,15 +17,7 @@ use ash::vk;
 
 use crate::Error;
 use crate::gpu::{Device, SamplerState, Uploads};
-
-/// The modules that `build.rs` compiled.
-mod shaders {
-    use ash::vk::DescriptorType;
-
-    use crate::gpu::Shader;
-
-    include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
-}
+use crate::shaders::built_in as shaders;
 
 pub const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 

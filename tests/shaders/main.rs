@@ -1,0 +1,7 @@
+//! Shaders that are compiled at run time, or ahead of it: other passes, custom materials and a light function.
+
+#![cfg(feature = "program")]
+
+mod reloading;
+#[path = "../support/mod.rs"]
+mod support;
