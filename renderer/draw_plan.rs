@@ -4,7 +4,8 @@ use crate::frustum::{Frustum, Volume};
 use crate::resident::{Chunk, Instances};
 use crate::scene::Object;
 use crate::shared::*;
-use crate::view::View;
+use crate::sighted::{Sighted, sighted};
+use crate::view::{Bake, View};
 
 /// What the instances of a list share.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,8 +25,15 @@ impl ListKind {
     }
 }
 
+pub struct BlendedDraw {
+    pub batch: u32,
+    pub instance: Sighted,
+}
+
 #[derive(Default)]
 pub struct DrawPlan {
+    /// By queue, and then from far to near: objects, and the clusters of each.
+    pub blended: Vec<BlendedDraw>,
     pub regions: Vec<Region>,
     pub jobs: Vec<Job>,
     pub lists: Vec<DrawList>,
@@ -41,6 +49,7 @@ pub struct DrawPlan {
 
 impl DrawPlan {
     pub fn clear(&mut self) {
+        self.blended.clear();
         self.regions.clear();
         self.jobs.clear();
         self.lists.clear();
@@ -57,6 +66,13 @@ impl DrawPlan {
         for (number, chunk) in instances.chunks.matching(|summary| frustum.volume.may_touch(&summary.bounds)) {
             let (batch, order) = (chunk.class.batch, instances.batches.get(chunk.class.batch).order);
             if !view.queues.contains(order.0) {
+                continue;
+            }
+            if instances.batches.get(batch).blended {
+                let eye = view.bake.is_none().then_some(frustum.eye);
+                let found = sighted(&instances.chunks, number, &frustum.volume, &self.regions[0], eye);
+                let is_drawn = !matches!(view.bake, Some(Bake::Lightmap(_)));
+                self.blended.extend(found.filter(|_| is_drawn).map(|instance| BlendedDraw { batch, instance }));
                 continue;
             }
             let order = match order.cmp(&(Object::MAIN_QUEUE, Object::DEFAULT_PRIORITY)) {
@@ -76,6 +92,12 @@ impl DrawPlan {
             (batch.order, batch.detail, self.nearest[number as usize].to_bits(), number, distance.to_bits(), job.chunk)
         });
         self.add_found();
+        let nearness = |point: glam::DVec3| -frustum.depth_plane.truncate().dot(point - frustum.eye.position);
+        let key = |BlendedDraw { batch, instance }: &BlendedDraw| {
+            let (order, (node, index)) = (instances.batches.get(*batch).order, instance.owner);
+            (order, nearness(instance.object_center) as f32, node, nearness(instance.center) as f32, index)
+        };
+        self.blended.sort_unstable_by(|a, b| key(a).partial_cmp(&key(b)).expect("bounds are finite"));
     }
 
     /// Adds the casters in a part of a shadow map, and returns their lists. `moving` picks one of the two classes.

@@ -45,8 +45,9 @@ shared! {
     const BIND_SUMMARY_JOBS: u32 = 36;
     const BIND_RECEIVERS: u32 = 37;
     const BIND_LIGHT_AXES: u32 = 38;
+    const BIND_BLENDED_RANGE: u32 = 39;
     /// The first of a material's textures.
-    const BIND_TEXTURES: u32 = 39;
+    const BIND_TEXTURES: u32 = 40;
 
     const TEXTURE_BASE_COLOR: u32 = 0;
     const TEXTURE_METALLIC_ROUGHNESS: u32 = 1;
@@ -56,6 +57,7 @@ shared! {
     const TEXTURE_COUNT: u32 = 5;
 
     const UV_FROM_SCREEN: u32 = 1 << TEXTURE_COUNT;
+    const HAS_NO_FACES: u32 = 1 << TEXTURE_COUNT;
 
     /// Instances are culled in chunks, with one bit of a word for each.
     const CHUNK_SIZE: u32 = 32;
@@ -155,6 +157,9 @@ shared! {
     /// Its emissive texture is another view's picture, which is already exposed.
     const SURFACE_PICTURE: u32 = 128;
     const SURFACE_TERRAIN: u32 = 256;
+    const SURFACE_BLENDED: u32 = 512;
+    /// Its transmission texture is bound as its occlusion texture.
+    const SURFACE_TRANSMISSION_TEXTURE: u32 = 1024;
     const SURFACE_INDEX_BITS: u32 = 20;
 
     /// The 5x5 filter needs this many texels around what a map serves.
@@ -266,13 +271,15 @@ shared! {
         /// Words with the slots of the listed nodes above the object, nearest first.
         first_scope: u32,
         scope_count: u32,
+        transmission: f32,
+        unused: [u32; 3],
     }
 
     /// Which textures a batch has, and where they are read.
     struct TextureUse {
         linear: [Vec4; 5],
         offset: [Vec2; 5],
-        /// A bit for each texture.
+        /// A bit for each texture, and a bit above those for lines and points.
         present: u32,
         /// A bit for each texture, and a bit above those if the emissive one is read by the pixel's place on screen.
         second_uv: u32,

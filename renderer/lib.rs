@@ -31,6 +31,7 @@ mod resident;
 mod secondary;
 mod shadows;
 mod shared;
+mod sighted;
 mod stage;
 mod view;
 mod view_state;

@@ -6,8 +6,9 @@ use crate::frustum::Frustum;
 use crate::gpu::{Commands, Slice};
 use crate::passes::cull_instances::Occlusion;
 use crate::passes::gbuffer::{Drawing, ShownPicture};
+use crate::passes::transparents::{BlendedState, Blending};
 use crate::renderer::ViewInFlight;
-use crate::scene::{NodeId, Scene};
+use crate::scene::{NodeId, Scene, Topology};
 use crate::shadows::Context;
 use crate::shared::*;
 use crate::stage::Progress;
@@ -38,6 +39,7 @@ pub struct Recording {
     pictures: SmallVec<[(NodeId, usize, Option<[u32; 2]>); View::MAX_SECONDARY_VIEWS]>,
     /// Where the device will copy its totals.
     totals: Slice,
+    blended_totals: Option<Slice>,
 }
 
 fn current(views: &mut [ViewState]) -> (&mut ViewState, &[ViewState]) {
@@ -66,6 +68,12 @@ impl Recording {
 
         draw_plan.plan_view(&resident.instances, view, &frustum);
         shadows.plan(&Context { scene, resident, view, frustum: &frustum, settings }, shadow_cache, state.number)?;
+        for topology in resident.instances.batches.blended_topologies() {
+            passes.transparents.prepare(state.hdr.shape.format, topology)?;
+        }
+        if view.air_depth > 0.0 {
+            passes.transparents.prepare(state.hdr.shape.format, Topology::Triangles)?;
+        }
         passes.shadow.prepare(shadow_cache.shape(), &shadows.redraw)?;
         let (uniforms, occlusion) = state.prepare(commands, belt, scene, resident, view, &frustum)?;
         let uniforms = ViewUniforms {
@@ -93,6 +101,7 @@ impl Recording {
             occlusion,
             pictures: pictures.collect(),
             totals: belt.write(&[Totals::default()])?,
+            blended_totals: None,
         })
     }
 
@@ -103,7 +112,7 @@ impl Recording {
             Stage::LightCulling => self.light_culling(renderer, commands),
             Stage::Shadows => self.shadows(renderer, commands)?,
             Stage::Resolve => self.resolve(renderer, commands),
-            Stage::Transparents => {}
+            Stage::Transparents => self.transparents(renderer, commands)?,
             Stage::Post => {}
         }
         Ok(())
@@ -133,15 +142,16 @@ impl Recording {
     fn light_culling(&self, Renderer { passes, views, .. }: &mut Renderer, commands: &mut Commands) {
         let (state, _) = current(views);
         if self.uniforms.has_tile_depths != 0 {
-            passes.cull_lights.record_tile_depths(commands, &state.light_lists);
+            passes.cull_lights.record_tile_depths(commands, &state.light_lists, 0);
         }
         passes.cull_lights.record(commands, &state.light_lists, &state.counters, &self.uniforms);
     }
 
     fn shadows(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
+        let is_all_opaque = !self.has_transparents(renderer);
         let Renderer { passes, resident, belt, views, shadows, .. } = renderer;
         if shadows.has_fleeting() {
-            let knows_receivers = self.progress.has(Stage::LightCulling) && !self.culls_aside;
+            let knows_receivers = self.progress.has(Stage::LightCulling) && !self.culls_aside && is_all_opaque;
             passes.mark_receivers.record(commands, knows_receivers.then_some(&current(views).0.light_lists.levels));
         }
         if !shadows.redraw.plan.jobs.is_empty() {
@@ -158,9 +168,43 @@ impl Recording {
         state.rendered = Some((commands.view, self.uniforms_slice));
     }
 
+    fn has_transparents(&self, renderer: &Renderer) -> bool {
+        !renderer.draw_plan.blended.is_empty() || self.view.air_depth > 0.0
+    }
+
+    /// Leaves their light lists bound, for the host.
+    fn transparents(&mut self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
+        if !self.has_transparents(renderer) {
+            return Ok(());
+        }
+        let Renderer { device, passes, resident, belt, views, draw_plan, .. } = renderer;
+        let (state, _) = current(views);
+        let (draws, depth, mirrored) = (&draw_plan.blended, &state.gbuffer.depth, self.frustum.mirrored);
+        let blending = Blending { resident, draws, depth, size: self.view.size, mirrored };
+        if self.uniforms.cull_lights != 0 {
+            let own = state.blended.take().map_or_else(|| BlendedState::new(device, state.hdr.shape.size), Ok)?;
+            let (own, mut uniforms) = (state.blended.insert(own), self.uniforms);
+            commands.begin_transfers();
+            own.light_lists.prepare(commands, uniforms.light_count, &mut uniforms)?;
+            own.counters.start(commands);
+            commands.bind(BIND_VIEW, belt.write(&[ViewUniforms { has_planes: 0, ..uniforms }])?);
+            passes.transparents.record_depths(commands, &blending, own, self.view.air_depth.min(1e9));
+            passes.cull_lights.record_tile_depths(commands, &own.light_lists, 1);
+            passes.cull_lights.record(commands, &own.light_lists, &own.counters, &uniforms);
+            commands.begin_transfers();
+            commands.copy(own.counters.totals(), *self.blended_totals.insert(belt.write(&[Totals::default()])?));
+        }
+        passes.transparents.record(commands, &blending, &state.hdr, resident.resolve_features(&self.view));
+        Ok(())
+    }
+
     /// Has the device copy out its counters.
     pub fn end(self, renderer: &mut Renderer, commands: &mut Commands) -> ViewInFlight {
         let (state, _) = current(&mut renderer.views);
+        // Those of blended surfaces may be bound.
+        commands.bind(BIND_VIEW, self.uniforms_slice);
+        state.light_lists.bind(commands);
+        state.counters.bind(commands);
         commands.begin_transfers();
         commands.copy(state.counters.totals(), self.totals);
         let mut counters =
@@ -172,7 +216,7 @@ impl Recording {
             // It had counted on the redraw.
             renderer.shadow_cache.clear();
         }
-        ViewInFlight { number: state.number, counters, totals: self.totals }
+        ViewInFlight { number: state.number, counters, totals: self.totals, blended_totals: self.blended_totals }
     }
 }
 

@@ -10,11 +10,11 @@ use crate::draw_plan::DrawPlan;
 use crate::gpu::{Belt, Commands, Device, HostDevice, Slice, Timers, Uploads};
 use crate::passes::Passes;
 use crate::resident::Resident;
-use crate::scene::Scene;
+use crate::scene::{Scene, Topology};
 use crate::shaders::Shaders;
 use crate::shadows::{Cache, ViewShadows};
 use crate::shared::Totals;
-use crate::view_state::ViewState;
+use crate::view_state::{ViewState, hdr_format};
 use crate::{Error, Frame, FrameReport, ViewCounters};
 
 /// Abandoned frames may leave this many bytes of uploads beyond twice the most that one frame added.
@@ -69,6 +69,7 @@ pub(crate) struct ViewInFlight {
     pub counters: ViewCounters,
     /// Where the device copies its totals.
     pub totals: Slice,
+    pub blended_totals: Option<Slice>,
 }
 
 pub(crate) struct InFlight {
@@ -140,6 +141,14 @@ impl Renderer {
     /// Builds the pipelines that write to targets of this format. Otherwise the first [`Frame::output`] does.
     pub fn prepare_output(&mut self, format: vk::Format) -> Result<(), Error> {
         self.passes.output.prepare(format)
+    }
+
+    /// Builds the pipelines of blended surfaces, lines and points, for views at full precision or not.
+    ///
+    /// Otherwise the first frame does whose scene has any.
+    pub fn prepare_transparents(&mut self, full_precision: bool) -> Result<(), Error> {
+        let format = hdr_format(full_precision);
+        Topology::ALL.into_iter().try_for_each(|topology| self.passes.transparents.prepare(format, topology))
     }
 
     /// Starts a frame, and records the upload of what changed in `scene`. Another scene than last time is uploaded whole.
@@ -237,6 +246,9 @@ impl Renderer {
         let totals: Totals = self.belt.read(view.totals);
         if let Some(state) = self.views.iter_mut().find(|state| state.number == view.number) {
             state.light_lists.follow(&totals);
+            if let Some((blended, totals)) = state.blended.as_mut().zip(view.blended_totals) {
+                blended.light_lists.follow(&self.belt.read(totals));
+            }
         }
         self.report.views.push(ViewCounters {
             listed_per_pixel: (u64::from(totals.listed_high) << 32 | u64::from(totals.listed_low)) as f64

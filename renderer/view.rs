@@ -110,6 +110,10 @@ pub struct View {
     pub tile_size: TileSize,
     /// False also draws what is hidden behind other objects: the same picture. Default: true.
     pub occlusion_culling: bool,
+    /// After [`Stage::Transparents`](crate::Stage::Transparents), the tiles' lists hold every light in front of the
+    /// opaque surfaces up to this depth, in world units, for the host's particles and fog. It costs a second light
+    /// culling. Default: 0.
+    pub air_depth: f32,
     /// Wireframes over the output.
     pub debug: DebugDisplay,
     /// Shows the renderer's own data in place of the picture. Default: none.
@@ -139,6 +143,7 @@ impl View {
             light_culling: true,
             tile_size: TileSize::default(),
             occlusion_culling: true,
+            air_depth: 0.0,
             debug: DebugDisplay::default(),
             debug_view: None,
             secondary_depth: 2,

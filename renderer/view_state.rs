@@ -12,6 +12,7 @@ use crate::passes::cull_instances::Occlusion;
 use crate::passes::cull_lights::LightLists;
 use crate::passes::depth_pyramid;
 use crate::passes::gbuffer::GBufferImages;
+use crate::passes::transparents::BlendedState;
 use crate::resident::Resident;
 use crate::scene::{Scene, SceneError};
 use crate::shared::*;
@@ -46,6 +47,22 @@ pub struct Counters(Buffer);
 impl Counters {
     const DISPATCHES: u32 = TILE_LEVELS + MAX_ROUNDS;
 
+    pub fn new(device: &Arc<Device>) -> Result<Self, Error> {
+        let mut buffer = Buffer::storage(device, "counters")?;
+        buffer.reserve(Self::offset(Self::DISPATCHES))?;
+        Ok(Self(buffer))
+    }
+
+    pub fn bind(&self, commands: &mut Commands) {
+        commands.bind(BIND_COUNTERS, self.0.slice());
+    }
+
+    /// Zeroes them with a transfer, and binds them.
+    pub fn start(&self, commands: &mut Commands) {
+        commands.fill(self.0.slice(), 0);
+        self.bind(commands);
+    }
+
     pub fn totals(&self) -> Slice {
         self.0.slice().items::<Totals>(0, 1)
     }
@@ -75,6 +92,7 @@ pub struct ViewState {
     pub hdr: Image,
     pub light_lists: LightLists,
     pub counters: Counters,
+    pub blended: Option<BlendedState>,
     /// The groups of lights that reach it.
     light_groups: Vec<u32>,
     pub pyramid_levels: Levels,
@@ -86,26 +104,31 @@ pub struct ViewState {
     pub rendered: Option<(usize, Slice)>,
 }
 
+pub fn hdr_format(full_precision: bool) -> vk::Format {
+    if full_precision { vk::Format::R32G32B32A32_SFLOAT } else { vk::Format::R16G16B16A16_SFLOAT }
+}
+
 fn hdr_shape(view: &View) -> ImageShape {
-    ImageShape::flat(
-        view.size,
-        if view.full_precision { vk::Format::R32G32B32A32_SFLOAT } else { vk::Format::R16G16B16A16_SFLOAT },
-    )
+    ImageShape::flat(view.size, hdr_format(view.full_precision))
 }
 
 impl ViewState {
     pub fn new(device: &Arc<Device>, view: &View, number: u64) -> Result<Self, Error> {
         Error::check_limit("a view's side", view.size[0].max(view.size[1]).into(), 16384)?;
         let pyramid_levels = depth_pyramid::levels(view.size.into());
-        let mut counters = Buffer::storage(device, "counters")?;
-        counters.reserve(Counters::offset(Counters::DISPATCHES))?;
         Ok(Self {
             identity: Arc::downgrade(&view.identity),
             number,
             light_lists: LightLists::new(device, view.size.into())?,
             gbuffer: GBufferImages::new(device, view.size)?,
-            hdr: Image::new(device, "HDR", hdr_shape(view), vk::ImageUsageFlags::STORAGE)?,
-            counters: Counters(counters),
+            hdr: Image::new(
+                device,
+                "HDR",
+                hdr_shape(view),
+                vk::ImageUsageFlags::STORAGE | vk::ImageUsageFlags::COLOR_ATTACHMENT,
+            )?,
+            counters: Counters::new(device)?,
+            blended: None,
             light_groups: Vec::new(),
             pyramid_levels,
             pyramid: Buffer::storage_for::<f32>(device, "depth pyramid", pyramid_levels.total())?,
@@ -176,13 +199,12 @@ impl ViewState {
 
         commands.begin_transfers();
         self.light_lists.prepare(commands, light_count, &mut uniforms)?;
-        commands.fill(self.counters.0.slice(), 0);
+        self.counters.start(commands);
         let had_history = !self.history.reserve_for::<u32>(resident.instances.chunks.count())? && self.has_history;
         if !had_history {
             commands.fill(self.history.slice(), 0);
         }
         self.has_history = view.occlusion_culling;
-        commands.bind(BIND_COUNTERS, self.counters.0.slice());
         commands.bind(BIND_PYRAMID, self.pyramid.slice());
         commands.bind(BIND_HISTORY, self.history.slice());
         let occlusion = match (view.occlusion_culling, had_history) {

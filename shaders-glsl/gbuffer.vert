@@ -1,5 +1,8 @@
-// variants: READS_DETAIL
+// variants: READS_DETAIL POINTS
 #version 460
+#ifdef POINTS
+#define READS_DETAIL
+#endif
 #define READS_SURFACE
 #define VARYING out
 #include "vertex.glsl"
@@ -24,6 +27,9 @@ void main() {
     MaterialVertex vertex = load_vertex();
     vec3 position = instance_point(vertex.position, view.camera_high, view.camera_low);
     gl_Position = view.clip_from_relative * vec4(position, 1.0);
+#ifdef POINTS
+    gl_PointSize = 1.0;
+#endif
     float handedness;
     position_and_u = vec4(position, vertex.uv.x);
     normal_and_v = vec4(instance_normal(vertex.normal, handedness), vertex.uv.y);

@@ -59,5 +59,5 @@ void main() {
     if (round_index != 0u) color += textureLod(earlier_rounds, uv_of_pixel(at), 0.0).rgb;
     // Negative light may still be made up for in a later round.
     float least = simple.y < list.simple.y || general.y < list.general.y ? -view.hdr_max : 0.0;
-    imageStore(hdr_image, ivec2(own), vec4(clamp(mix(color, vec3(0.0), isnan(color)), least, view.hdr_max), 1.0));
+    imageStore(hdr_image, ivec2(own), vec4(storable(color, least), 1.0));
 }

@@ -228,13 +228,24 @@ impl Commands {
 
     /// Starts a render pass, with its area as viewport and scissor and with no culling.
     pub fn begin_rendering(&mut self, attachments: &Attachments) {
+        self.begin_rendering_with(attachments, None);
+    }
+
+    /// The same, with a depth image that is only tested against, in the layout for that.
+    pub fn begin_rendering_over(&mut self, attachments: &Attachments, depth: &Image) {
+        let depth = vk::RenderingAttachmentInfo::default().image_view(depth.view()).image_layout(depth.layout.get());
+        self.begin_rendering_with(attachments, Some(depth.store_op(vk::AttachmentStoreOp::NONE)));
+    }
+
+    fn begin_rendering_with(&mut self, attachments: &Attachments, read_depth: Option<vk::RenderingAttachmentInfo>) {
         self.barrier(Stage::ALL_GRAPHICS);
         let attachment = |layout: ImageLayout, (view, load): (vk::ImageView, vk::AttachmentLoadOp)| {
             vk::RenderingAttachmentInfo::default().image_view(view).image_layout(layout).load_op(load)
         };
         let colors: SmallVec<[_; 2]> =
             attachments.colors.iter().map(|&color| attachment(ImageLayout::COLOR_ATTACHMENT_OPTIMAL, color)).collect();
-        let depth = attachments.depth.map(|depth| attachment(ImageLayout::DEPTH_ATTACHMENT_OPTIMAL, depth));
+        let depth =
+            attachments.depth.map(|depth| attachment(ImageLayout::DEPTH_ATTACHMENT_OPTIMAL, depth)).or(read_depth);
         let info = vk::RenderingInfo::default().render_area(attachments.area).layer_count(1).color_attachments(&colors);
         record!(self.cmd_begin_rendering(&depth.as_ref().map_or(info, |depth| info.depth_attachment(depth))));
         self.set_viewport(attachments.area, attachments.area);
@@ -253,8 +264,12 @@ impl Commands {
         record!(self.cmd_set_scissor(0, &[scissor]));
     }
 
+    pub fn set_culling(&mut self, faces: vk::CullModeFlags) {
+        record!(self.cmd_set_cull_mode(faces));
+    }
+
     pub fn set_faces(&mut self, cull_back: bool, mirrored: bool) {
-        record!(self.cmd_set_cull_mode(if cull_back { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE }));
+        self.set_culling(if cull_back { vk::CullModeFlags::BACK } else { vk::CullModeFlags::NONE });
         record!(self.cmd_set_front_face(if mirrored {
             vk::FrontFace::CLOCKWISE
         } else {
@@ -322,6 +337,10 @@ impl Commands {
 
     pub fn draw(&mut self, vertices: u32, instances: std::ops::Range<u32>) {
         record!(self.cmd_draw(vertices, instances.len() as u32, 0, instances.start));
+    }
+
+    pub fn draw_instance(&mut self, indices: std::ops::Range<u32>, vertex_offset: u32, instance: u32) {
+        record!(self.cmd_draw_indexed(indices.len() as u32, 1, indices.start, vertex_offset as i32, instance));
     }
 
     /// Runs as many of `draws` as the word in `count` says.

@@ -22,6 +22,31 @@ pub(crate) struct VertexStream<'a> {
     pub attributes: &'a [(u32, vk::Format, usize)],
 }
 
+/// How a fragment's colour meets the one that is there.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Blend {
+    Replace,
+    Greatest,
+    /// The first output, plus the second times what is there.
+    Filtered,
+}
+
+impl Blend {
+    fn state(self) -> vk::PipelineColorBlendAttachmentState {
+        let (operation, kept) = match self {
+            Self::Filtered => (vk::BlendOp::ADD, vk::BlendFactor::SRC1_COLOR),
+            Self::Replace | Self::Greatest => (vk::BlendOp::MAX, vk::BlendFactor::ONE),
+        };
+        vk::PipelineColorBlendAttachmentState::default()
+            .blend_enable(self != Self::Replace)
+            .color_blend_op(operation)
+            .src_color_blend_factor(vk::BlendFactor::ONE)
+            .dst_color_blend_factor(kept)
+            .dst_alpha_blend_factor(vk::BlendFactor::ONE)
+            .color_write_mask(vk::ColorComponentFlags::RGBA)
+    }
+}
+
 /// A graphics pipeline. Viewport, scissor, culling and winding are dynamic, and depth is reversed.
 #[derive(Clone, Copy)]
 pub(crate) struct Raster<'a> {
@@ -30,7 +55,9 @@ pub(crate) struct Raster<'a> {
     pub streams: &'a [VertexStream<'a>],
     pub topology: vk::PrimitiveTopology,
     pub colors: &'a [vk::Format],
+    pub blend: Blend,
     pub depth: vk::Format,
+    pub writes_depth: bool,
     pub clamp_depth: bool,
     /// Whether it takes `Commands::set_depth_bias`.
     pub biases_depth: bool,
@@ -40,7 +67,18 @@ impl<'a> Raster<'a> {
     /// Triangles, with no inputs or attachments yet.
     pub fn new(vertex: &'a Shader, fragment: Option<&'a Shader>) -> Self {
         let (topology, depth) = (vk::PrimitiveTopology::TRIANGLE_LIST, vk::Format::UNDEFINED);
-        Self { vertex, fragment, streams: &[], topology, colors: &[], depth, clamp_depth: false, biases_depth: false }
+        Self {
+            vertex,
+            fragment,
+            streams: &[],
+            topology,
+            colors: &[],
+            blend: Blend::Replace,
+            depth,
+            writes_depth: true,
+            clamp_depth: false,
+            biases_depth: false,
+        }
     }
 }
 
@@ -79,6 +117,7 @@ impl Pipeline {
     }
 
     pub fn raster(device: &Arc<Device>, name: &str, raster: Raster) -> Result<Self, Error> {
+        let Raster { blend, writes_depth, .. } = raster;
         let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
         for (stream, binding) in raster.streams.iter().zip(0..) {
             buffers.push(vk::VertexInputBindingDescription {
@@ -112,12 +151,10 @@ impl Pipeline {
             let has_depth = raster.depth != vk::Format::UNDEFINED;
             let depth = vk::PipelineDepthStencilStateCreateInfo::default()
                 .depth_test_enable(has_depth)
-                .depth_write_enable(has_depth)
+                .depth_write_enable(has_depth && writes_depth)
                 .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL);
-            let opaque =
-                vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA);
-            let opaque = vec![opaque; colors.len()];
-            let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&opaque);
+            let blends = vec![blend.state(); colors.len()];
+            let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
             let dynamic = [
                 vk::DynamicState::VIEWPORT,
                 vk::DynamicState::SCISSOR,

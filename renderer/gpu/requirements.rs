@@ -40,6 +40,7 @@ required_features! {
     features.draw_indirect_first_instance: "drawIndirectFirstInstance",
     features.full_draw_index_uint32: "fullDrawIndexUint32",
     features.depth_clamp: "depthClamp",
+    features.dual_src_blend: "dualSrcBlend",
     features.shader_storage_image_write_without_format: "shaderStorageImageWriteWithoutFormat",
     features_12.draw_indirect_count: "drawIndirectCount",
     features_12.separate_depth_stencil_layouts: "separateDepthStencilLayouts",

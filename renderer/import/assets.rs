@@ -34,7 +34,8 @@ pub(super) struct Assets<'a> {
     buffers: &'a Buffers<'a>,
     warnings: BTreeSet<String>,
     parts: Vec<Option<Arc<[Part]>>>,
-    materials: HashMap<Option<Whole>, MaterialId>,
+    /// With whether it is made unlit.
+    materials: HashMap<(Option<Whole>, bool), MaterialId>,
     meshes: HashMap<Geometry<'a>, (MeshId, Origin<'a>)>,
     shapes: HashMap<ShapeRecipe<'a>, (usize, Origin<'a>)>,
     /// With whether any sampler reads its mipmaps.
@@ -101,14 +102,15 @@ impl<'a> Assets<'a> {
             Geometry::of(primitive)
         })?;
         let Some(mut geometry) = geometry else {
-            self.warn("points, lines and primitives with no positions are not drawn");
+            self.warn("primitives with no positions are not drawn");
             return Ok(None);
         };
-        let material = match self.materials.get(&primitive.material) {
+        let key = (primitive.material, geometry.is_unlit());
+        let material = match self.materials.get(&key) {
             Some(&material) => material,
-            None => materials::add(self, scene, primitive.material)?,
+            None => materials::add(self, scene, key)?,
         };
-        self.materials.insert(primitive.material, material);
+        self.materials.insert(key, material);
         let normal_map = scene.material(material).and_then(|material| material.normal_texture);
         geometry.tangent_uv_set = normal_map.map_or(0, |map| map.uv_set);
         Ok(Some((geometry, material)))

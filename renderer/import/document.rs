@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::error::{Fault, Item, Result, ensure, quote, refuse, shorten};
 use crate::scene::Transform;
 
-const SUPPORTED_EXTENSIONS: [&str; 14] = [
+const SUPPORTED_EXTENSIONS: [&str; 15] = [
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -19,6 +19,7 @@ const SUPPORTED_EXTENSIONS: [&str; 14] = [
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
@@ -187,9 +188,11 @@ objects! { optional
     }
     MaterialExtensions {
         #[serde(rename = "KHR_materials_emissive_strength")] emission: Emission,
+        #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
         #[serde(rename = "KHR_materials_unlit")] unlit: Flag,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<SpecularGlossiness>,
     }
+    Transmission { transmission_factor: f32, transmission_texture: Option<TextureInfo> }
     Emission { emissive_strength: Option<f32> }
     SpecularGlossiness {
         diffuse_factor: Option<[f32; 4]>,

@@ -35,12 +35,17 @@ const KEYS: &[Key<Classic>] = &[
 ];
 
 /// Adds a material that exists, or glTF's default one.
-pub(super) fn add(assets: &mut Assets, scene: &mut Scene, index: Option<Whole>) -> Result<MaterialId> {
-    let Some(index) = index else { return Ok(scene.add_material(Material::physical(Vec3::ONE, 1.0, 1.0))?) };
+pub(super) fn add(
+    assets: &mut Assets,
+    scene: &mut Scene,
+    (index, is_unlit): (Option<Whole>, bool),
+) -> Result<MaterialId> {
+    let lit = |material: Material| if is_unlit { Material { shading: Shading::Unlit, ..material } } else { material };
+    let Some(index) = index else { return Ok(scene.add_material(lit(Material::physical(Vec3::ONE, 1.0, 1.0)))?) };
     let source = &assets.document.materials[index.get()];
     within(Item("material", index.get(), source.name.as_deref()), || {
         let material = Converter { assets, scene }.material(source)?;
-        Ok(scene.add_material(material)?)
+        Ok(scene.add_material(lit(material))?)
     })
 }
 
@@ -63,10 +68,7 @@ impl Converter<'_, '_> {
         let alpha_mode = match source.alpha_mode {
             document::AlphaMode::Opaque => AlphaMode::Opaque,
             document::AlphaMode::Mask => AlphaMode::Mask(source.alpha_cutoff.unwrap_or(0.5)),
-            document::AlphaMode::Blend => {
-                self.assets.warn("blending is not supported; BLEND materials are cut out at an alpha of 0.5");
-                AlphaMode::Mask(0.5)
-            }
+            document::AlphaMode::Blend => AlphaMode::Blend,
         };
         let emissive_texture = self.plain(&source.emissive_texture, ColorSpace::Srgb)?;
         // Without the texture that says where, the whole surface would glow.
@@ -81,6 +83,9 @@ impl Converter<'_, '_> {
             normal_texture: self.plain(&source.normal_texture, ColorSpace::Linear)?,
             occlusion_strength: unit(source.occlusion_texture.as_ref().and_then(|info| info.strength)),
             occlusion_texture: self.plain(&source.occlusion_texture, ColorSpace::Linear)?,
+            transmission: source.extensions.transmission.transmission_factor.clamp(0.0, 1.0),
+            transmission_texture: self
+                .plain(&source.extensions.transmission.transmission_texture, ColorSpace::Linear)?,
             ..Material::default()
         };
         match &source.extensions.specular_glossiness {

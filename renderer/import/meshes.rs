@@ -7,7 +7,7 @@ use super::draco::Decoded;
 use super::error::{Result, ensure, refuse, within};
 use super::shapes::Shape;
 use super::vertices::Vertices;
-use crate::scene::{Mesh, MeshData};
+use crate::scene::{Mesh, MeshData, Topology};
 
 /// What a prepared vertex, a triangle's corner, and a vertex of a morph target take, for the memory limit.
 const VERTEX_BYTES: u64 = 52;
@@ -15,7 +15,11 @@ const CORNER_BYTES: u64 = 4;
 const OFFSET_BYTES: u64 = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Topology {
+enum Mode {
+    Points,
+    Lines,
+    LineLoop,
+    LineStrip,
     List,
     Strip,
     Fan,
@@ -28,31 +32,32 @@ pub(super) struct Geometry<'a> {
     attributes: &'a Attributes,
     draco: Option<&'a Draco>,
     indices: Option<Whole>,
-    topology: Topology,
+    mode: Mode,
     /// The UV set of the material's normal map, which missing tangents follow.
     pub tangent_uv_set: u8,
 }
 
 impl<'a> Geometry<'a> {
-    /// `None` for points, lines, and a primitive with no positions.
+    /// `None` for a primitive with no positions.
     pub fn of(primitive: &'a Primitive) -> Result<Option<Self>> {
-        let topology = match primitive.mode.map_or(4, |mode| mode.0) {
-            0..=3 => return Ok(None),
-            4 => Topology::List,
-            5 => Topology::Strip,
-            6 => Topology::Fan,
+        let mode = match primitive.mode.map_or(4, |mode| mode.0) {
+            0 => Mode::Points,
+            1 => Mode::Lines,
+            2 => Mode::LineLoop,
+            3 => Mode::LineStrip,
+            4 => Mode::List,
+            5 => Mode::Strip,
+            6 => Mode::Fan,
             mode => refuse!("{mode} is not a primitive mode"),
         };
         let Primitive { ref attributes, indices, .. } = *primitive;
         let draco = primitive.extensions.draco.as_deref();
-        Ok(attributes.position.map(|position| Self {
-            position,
-            attributes,
-            draco,
-            indices,
-            topology,
-            tangent_uv_set: 0,
-        }))
+        Ok(attributes.position.map(|position| Self { position, attributes, draco, indices, mode, tangent_uv_set: 0 }))
+    }
+
+    /// Whether it is lines or points with no normals, which glTF has unlit.
+    pub fn is_unlit(&self) -> bool {
+        self.mode.topology() != Topology::Triangles && self.attributes.normal.is_none()
     }
 
     /// Counts the mesh against the memory limit, with that many morph targets.
@@ -94,6 +99,7 @@ impl<'a> Geometry<'a> {
             ],
             colors: vertices.read("COLOR_0", |of| of.color_0, 3..=4)?,
             indices,
+            topology: self.mode.topology(),
         };
         Ok(Mesh::traced(data, self.tangent_uv_set.into())?)
     }
@@ -106,7 +112,7 @@ impl<'a> Geometry<'a> {
             None => {
                 let (Accessor { count, .. }, indices) = self.open(buffers)?;
                 let indices = within("indices", || indices.map(|indices| indices.indices(count)).transpose())?;
-                (count, self.topology.triangles(indices.unwrap_or_else(|| (0..count as u32).collect()))?)
+                (count, self.mode.list(indices.unwrap_or_else(|| (0..count as u32).collect()))?)
             }
         };
         let chosen = used_vertices(&mut indices, count);
@@ -122,7 +128,7 @@ impl<'a> Geometry<'a> {
             self.open(buffers).map(|(positions, indices)| (positions.count, indices.map(|indices| indices.count)))?
         };
         let count = indices.unwrap_or(positions) as u64;
-        let corners = if self.topology == Topology::List { count } else { 3 * count };
+        let corners = if self.mode == Mode::List { count } else { 3 * count };
         Ok((if self.attributes.normal.is_some() { count.min(positions as u64) } else { corners }, corners))
     }
 
@@ -134,10 +140,23 @@ impl<'a> Geometry<'a> {
     }
 }
 
-impl Topology {
-    fn triangles(self, indices: Vec<u32>) -> Result<Vec<u32>> {
+impl Mode {
+    fn topology(self) -> Topology {
+        match self {
+            Self::Points => Topology::Points,
+            Self::Lines | Self::LineLoop | Self::LineStrip => Topology::Lines,
+            Self::List | Self::Strip | Self::Fan => Topology::Triangles,
+        }
+    }
+
+    /// The indices of each point, line or triangle.
+    fn list(self, indices: Vec<u32>) -> Result<Vec<u32>> {
         let triangles = 0..indices.len().saturating_sub(2);
+        let joined = |count| (0..count).flat_map(|i| [indices[i], indices[(i + 1) % indices.len()]]).collect();
         Ok(match self {
+            Self::LineLoop => joined(indices.len()),
+            Self::LineStrip => joined(indices.len().saturating_sub(1)),
+            Self::Points | Self::Lines => indices,
             Self::List => {
                 ensure!(
                     indices.len().is_multiple_of(3),

@@ -115,6 +115,13 @@ impl LightLists {
             ..*uniforms
         };
 
+        self.bind(commands);
+        commands.fill(self.view_lights.slice().items::<ViewLight>(0, 1), 0);
+        commands.fill(self.pool.slice().items::<u32>(0, pool_start), 0);
+        Ok(())
+    }
+
+    pub fn bind(&self, commands: &mut Commands) {
         commands.bind(BIND_VIEW_LIGHTS, self.view_lights.slice());
         commands.bind(BIND_LIGHT_BOUNDS, self.light_bounds.slice());
         commands.bind(BIND_TILE_PLANES, self.planes.slice());
@@ -123,9 +130,6 @@ impl LightLists {
         commands.bind(BIND_FINE_LISTS, self.fine_lists.slice());
         commands.bind(BIND_LIST_POOL, self.pool.slice());
         commands.bind(BIND_BLOCK_OWNERS, self.block_owners.slice());
-        commands.fill(self.view_lights.slice().items::<ViewLight>(0, 1), 0);
-        commands.fill(self.pool.slice().items::<u32>(0, pool_start), 0);
-        Ok(())
     }
 }
 
@@ -156,9 +160,10 @@ impl CullLights {
         })
     }
 
-    pub fn record_tile_depths(&self, commands: &mut Commands, lists: &LightLists) {
+    /// Level 0 comes from the G-buffer, and each other from the one below.
+    pub fn record_tile_depths(&self, commands: &mut Commands, lists: &LightLists, first_level: u32) {
         commands.begin_pass(c"tile depths");
-        for level in 0..TILE_LEVELS - 1 {
+        for level in first_level..TILE_LEVELS - 1 {
             commands.dispatch_groups(&self.tile_depths, &level, lists.levels.count(level).div_ceil(GROUP_SIZE));
         }
         commands.end_pass();

@@ -10,6 +10,7 @@ pub mod mark_receivers;
 pub mod output;
 pub mod resolve;
 pub mod shadow;
+pub mod transparents;
 
 use std::sync::Arc;
 
@@ -30,6 +31,7 @@ pub struct Passes {
     pub mark_receivers: mark_receivers::MarkReceivers,
     pub shadow: shadow::Shadow,
     pub resolve: resolve::Resolve,
+    pub transparents: transparents::Transparents,
     pub output: output::Output,
 }
 
@@ -45,6 +47,7 @@ impl Passes {
             mark_receivers: mark_receivers::MarkReceivers::new(device)?,
             shadow: shadow::Shadow::new(device, nearest)?,
             resolve: resolve::Resolve::new(device, uploads, nearest)?,
+            transparents: transparents::Transparents::new(device, nearest),
             output: output::Output::new(device, nearest),
         })
     }

@@ -6,7 +6,7 @@ use obvhs::bvh2::node::Bvh2Node;
 use super::fan::{Fan, Lines, each, walk};
 use super::triangles::Sight;
 use super::{Probe, Queries};
-use crate::scene::{AlphaMode, Material, Mesh, Part, Scene, Texture, TextureRef, Wrap};
+use crate::scene::{Material, Mesh, Part, Scene, Texture, TextureRef, Wrap};
 
 impl Queries<'_> {
     /// Those of `lines` that are blocked. Each runs from `start` along its span, to a light with that caster mask.
@@ -40,10 +40,11 @@ impl Queries<'_> {
     }
 }
 
-/// False in a hole of a cut-out material, which light passes as it does in shadow maps.
+/// False in a hole of a cut-out material and in glass, which light passes as it does in shadow maps.
 fn is_solid(scene: &Scene, part: &Part, mesh: &Mesh, vertices: [u32; 3], weights: DVec3) -> bool {
-    let Some(material @ &Material { alpha_mode: AlphaMode::Mask(cutoff), .. }) = scene.material(part.material) else {
-        return true;
+    let material = scene.material(part.material).unwrap_or(&Material::DEFAULT);
+    let Some(cutoff) = material.alpha_mode.cutoff().filter(|_| material.casts_shadows()) else {
+        return material.casts_shadows();
     };
     let (vertices, weights) = (vertices.map(|vertex| vertex as usize), weights.as_vec3());
     let mut alpha = material.base_color.w;

@@ -103,7 +103,7 @@ impl Assets {
             let Some((id, mesh)) = id.zip(id.and_then(|id| scene.mesh(id))) else { continue };
             let full = |_| vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
             let vertices = self.vertex_ranges.allocate_range(mesh.positions().len().max(1) as u32).map_err(full)?;
-            let indices = self.index_ranges.allocate_range(mesh.indices().len().max(1) as u32).map_err(full)?;
+            let indices = self.index_ranges.allocate_range(mesh.drawn_indices().len().max(1) as u32).map_err(full)?;
             ends = [ends[0].max(vertices.end), ends[1].max(indices.end)];
             self.meshes[slot as usize] = Some(MeshRanges { id, uploaded: false, vertices, indices });
             if was_resident { replaced.push(Waiting::Mesh(id)) } else { self.waiting.push_back(Waiting::Mesh(id)) }
@@ -151,7 +151,7 @@ impl Assets {
                 uploads.write(&self.vertices[0], ranges.vertices.start, mesh.positions())?;
                 uploads.write(&self.vertices[1], ranges.vertices.start, &mesh.surface)?;
                 uploads.write(&self.vertices[2], ranges.vertices.start, &mesh.detail)?;
-                uploads.write(&self.indices, ranges.indices.start, mesh.indices())?;
+                uploads.write(&self.indices, ranges.indices.start, mesh.drawn_indices())?;
                 ranges.uploaded = true;
             }
             Waiting::Texture(id) => {

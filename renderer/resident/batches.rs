@@ -9,7 +9,7 @@ use glam::Vec4;
 use super::{Assets, Numbers, slot_entry};
 use crate::Error;
 use crate::gpu::{Commands, Device, SamplerState};
-use crate::scene::{AlphaMode, Filter, Material, Mesh, NodeId, Object, Sampler, Scene, TextureId, Wrap};
+use crate::scene::{Filter, Material, Mesh, NodeId, Object, Sampler, Scene, TextureId, Topology, Wrap};
 use crate::shared::*;
 
 /// Which G-buffer shader draws a batch. Each does all that the ones before it do.
@@ -27,7 +27,11 @@ pub struct Batch {
     /// Queue and priority.
     pub order: (u8, u16),
     pub detail: Detail,
+    /// Whether its shadow has holes.
     pub masked: bool,
+    /// Whether it is drawn after the resolve, and not in the G-buffer.
+    pub blended: bool,
+    pub topology: Topology,
     pub double_sided: bool,
     pub mirrored: bool,
     /// Its back faces add nothing to a shadow map that sees it from outside.
@@ -57,7 +61,7 @@ impl Batch {
             texture_use.present |= 1 << which;
             texture_use.second_uv |= u32::from(used.uv_set) << which;
         }
-        let masked = matches!(material.alpha_mode, AlphaMode::Mask(_));
+        let masked = material.alpha_mode.cutoff().is_some();
         let picture = object.secondary.is_some().then_some(node);
         let detail = if textures[TEXTURE_EMISSIVE as usize].is_some() || picture.is_some() {
             Detail::Emissive
@@ -70,8 +74,22 @@ impl Batch {
         };
         let (order, double_sided, texture_use) =
             ((object.queue, object.priority), material.double_sided, bytemuck::cast(texture_use));
+        let topology = mesh.topology();
+        let blended = topology != Topology::Triangles || material.is_blended() && picture.is_none();
         let solid = mesh.is_solid && !masked && !double_sided;
-        Ok(Self { order, detail, masked, solid, double_sided, mirrored, picture, textures, texture_use })
+        Ok(Self {
+            order,
+            detail,
+            masked,
+            blended,
+            topology,
+            solid,
+            double_sided,
+            mirrored,
+            picture,
+            textures,
+            texture_use,
+        })
     }
 
     pub fn texture_use(&self) -> TextureUse {
@@ -115,6 +133,8 @@ pub struct Batches {
     /// Each batch, and how many parts use it.
     entries: Vec<Option<(Batch, u32)>>,
     numbers: Numbers,
+    /// How many blended parts have each topology.
+    blended: [u32; 3],
 }
 
 impl Batches {
@@ -122,14 +142,22 @@ impl Batches {
         &self.entries[number as usize].as_ref().expect("a chunk's batch is in use").0
     }
 
+    /// The topologies of the blended batches.
+    pub fn blended_topologies(&self) -> impl Iterator<Item = Topology> {
+        Topology::ALL.into_iter().filter(|&topology| self.blended[topology as usize] > 0)
+    }
+
     /// The batch's number. Each call needs a `release`.
     pub fn acquire(&mut self, batch: Batch) -> u32 {
+        self.blended[batch.topology as usize] += u32::from(batch.blended);
         let number = *self.numbers_of.entry(batch.clone()).or_insert_with(|| self.numbers.take());
         slot_entry(&mut self.entries, number).get_or_insert((batch, 0)).1 += 1;
         number
     }
 
     pub fn release(&mut self, number: u32) {
+        let &Batch { topology, blended, .. } = self.get(number);
+        self.blended[topology as usize] -= u32::from(blended);
         let last_use = |(_, count): &mut (Batch, u32)| {
             *count -= 1;
             *count == 0

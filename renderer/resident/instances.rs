@@ -11,7 +11,7 @@ use super::chunks::{Arrival, Class, Member};
 use super::{Assets, Batch, Chunks, Surfaces, slot_entry};
 use crate::Error;
 use crate::gpu::{Device, WordPool};
-use crate::scene::{Aabb, Change, Cursor, Material, NodeId, Perspective, Scene, Transform};
+use crate::scene::{Aabb, Change, Cursor, Material, NodeId, Perspective, Scene, Topology, Transform};
 use crate::shared::*;
 
 /// A place where a caster appeared or vanished in the last update. A move is both.
@@ -167,6 +167,8 @@ impl Instances {
                 self.waiting.insert(slot);
                 continue;
             };
+            let casts = material.casts_shadows() && batch.topology == Topology::Triangles;
+            let shared = CullRecord { exclusion: exclusion | if casts { 0 } else { EXCLUDE_NON_CASTER }, ..shared };
             let (surface, batch) =
                 (surfaces.acquire(scene, id, object, part.material, words)?, self.batches.acquire(batch));
             parts.push((surface, batch));

@@ -141,12 +141,17 @@ fn record(scene: &Scene, material: MaterialId, rules: &Rules, first_scope: u32) 
     flags |= flag(flags != 0 || color_scale > 1.0 || material.emissive != Vec3::ZERO, SURFACE_OWN_COLORS);
     flags |= flag(!rules.receive_shadows, SURFACE_UNSHADOWED) | flag(rules.is_terrain, SURFACE_TERRAIN);
     flags |= flag(rules.picture_tint.is_some(), SURFACE_PICTURE);
+    flags |= flag(material.alpha_mode == AlphaMode::Blend, SURFACE_BLENDED);
+    let has_transmission_texture = material.drawn_transmission_texture(scene).is_some();
+    flags |=
+        flag(has_transmission_texture, SURFACE_TRANSMISSION_TEXTURE) | flag(material.is_blended(), SURFACE_SPECIAL);
+    let occlusion_strength = if has_transmission_texture { 1.0 } else { material.occlusion_strength };
     flags |= flag(flags != 0 || light_mask != u32::MAX || !rules.scopes.is_empty(), SURFACE_SPECIAL);
     Surface {
         base_color: material.base_color / Vec3::splat(color_scale).extend(1.0),
-        factors: Vec4::new(metallic, roughness, material.normal_scale, material.occlusion_strength),
+        factors: Vec4::new(metallic, roughness, material.normal_scale, occlusion_strength),
         emissive: rules.picture_tint.map_or(material.emissive, bytemuck::cast),
-        alpha_cutoff: if let AlphaMode::Mask(cutoff) = material.alpha_mode { cutoff } else { 0.0 },
+        alpha_cutoff: material.alpha_mode.cutoff().unwrap_or(0.0),
         specular,
         shininess,
         ambient: material.ambient.unwrap_or_default(),
@@ -155,5 +160,7 @@ fn record(scene: &Scene, material: MaterialId, rules: &Rules, first_scope: u32) 
         light_mask,
         first_scope,
         scope_count: rules.scopes.len() as u32,
+        transmission: material.transmission,
+        unused: [0; 3],
     }
 }

@@ -33,6 +33,21 @@ pub enum AlphaMode {
     Opaque,
     /// Has holes, in views and shadows, where alpha is under this cut-off.
     Mask(f32),
+    /// Covers that share of what is behind it, and casts shadows where it is 0.5 or more.
+    ///
+    /// Such surfaces are sorted on the CPU and lit one by one, so each layer costs more than an opaque picture.
+    Blend,
+}
+
+impl AlphaMode {
+    /// The alpha under which a shadow has holes.
+    pub(crate) fn cutoff(self) -> Option<f32> {
+        match self {
+            Self::Opaque => None,
+            Self::Mask(cutoff) => Some(cutoff),
+            Self::Blend => Some(0.5),
+        }
+    }
 }
 
 /// How texels are blended.
@@ -112,6 +127,10 @@ pub struct Material {
     pub occlusion_strength: f32,
     /// Default: opaque.
     pub alpha_mode: AlphaMode,
+    /// The share of diffuse light that goes straight through instead, tinted by the base colour, from 0 to 1.
+    ///
+    /// Above 0 the surface costs what a blended one does, and from 0.5 it casts no shadow. Default: 0.
+    pub transmission: f32,
     /// Whether back faces are drawn. Both faces always cast shadows. Default: false.
     pub double_sided: bool,
     /// Colour and alpha.
@@ -124,6 +143,8 @@ pub struct Material {
     pub occlusion_texture: Option<TextureRef>,
     /// Emitted colour.
     pub emissive_texture: Option<TextureRef>,
+    /// In red. With it, the occlusion texture is not used.
+    pub transmission_texture: Option<TextureRef>,
 }
 
 impl Default for Material {
@@ -141,12 +162,14 @@ impl Material {
         normal_scale: 1.0,
         occlusion_strength: 1.0,
         alpha_mode: AlphaMode::Opaque,
+        transmission: 0.0,
         double_sided: false,
         base_color_texture: None,
         metallic_roughness_texture: None,
         normal_texture: None,
         occlusion_texture: None,
         emissive_texture: None,
+        transmission_texture: None,
     };
 
     /// An untextured metallic-roughness material.
@@ -159,31 +182,55 @@ impl Material {
         Self { shading: Shading::Classic { specular, shininess }, base_color: diffuse.extend(1.0), ..Self::DEFAULT }
     }
 
-    /// Base colour, metallic-roughness, normal, occlusion and emissive, in the order that shaders bind them.
-    pub(crate) fn textures(&self) -> [Option<&TextureRef>; 5] {
+    /// Whether what is behind it shows through.
+    pub(crate) fn is_blended(&self) -> bool {
+        self.alpha_mode == AlphaMode::Blend || self.transmission > 0.0
+    }
+
+    pub(crate) fn casts_shadows(&self) -> bool {
+        self.transmission < 0.5
+    }
+
+    /// Base colour, metallic-roughness, normal, occlusion and emissive, as shaders bind them, and transmission.
+    pub(crate) fn textures(&self) -> [Option<&TextureRef>; 6] {
         [
             self.base_color_texture.as_ref(),
             self.metallic_roughness_texture.as_ref(),
             self.normal_texture.as_ref(),
             self.occlusion_texture.as_ref(),
             self.emissive_texture.as_ref(),
+            self.transmission_texture.as_ref(),
         ]
     }
 
     /// The textures that still exist and have an effect.
     pub(crate) fn drawn_textures(&self, scene: &Scene) -> [Option<&TextureRef>; 5] {
-        let mut textures = self.textures().map(|used| used.filter(|used| scene.texture(used.texture).is_some()));
-        let [_, metallic_roughness, .., emissive] = &mut textures;
+        let [mut textures @ .., _] =
+            self.textures().map(|used| used.filter(|used| scene.texture(used.texture).is_some()));
+        let [_, metallic_roughness, _, occlusion, emissive] = &mut textures;
+        *occlusion = self.drawn_transmission_texture(scene).or(*occlusion);
         metallic_roughness.take_if(|_| !matches!(self.shading, Shading::Physical { .. }));
         emissive.take_if(|_| self.emissive == Vec3::ZERO);
         textures
+    }
+
+    pub(crate) fn drawn_transmission_texture(&self, scene: &Scene) -> Option<&TextureRef> {
+        self.transmission_texture
+            .as_ref()
+            .filter(|used| self.transmission > 0.0 && scene.texture(used.texture).is_some())
     }
 
     /// Whether objects can swap one for the other and stay in their batches, with the same shadows.
     pub(super) fn draws_like(&self, other: &Self) -> bool {
         let traits = |it: &Self| {
             let alpha = (it.alpha_mode, (it.alpha_mode != AlphaMode::Opaque).then_some(it.base_color.w));
-            (alpha, it.double_sided, it.emissive == Vec3::ZERO, std::mem::discriminant(&it.shading))
+            (
+                alpha,
+                [it.transmission > 0.0, it.casts_shadows()],
+                it.double_sided,
+                it.emissive == Vec3::ZERO,
+                std::mem::discriminant(&it.shading),
+            )
         };
         self.textures() == other.textures() && traits(self) == traits(other)
     }
@@ -208,6 +255,7 @@ impl Material {
         require_non_negative(&self.emissive.to_array(), "an emissive colour")?;
         require_bounded(&[self.normal_scale], "a normal texture's scale")?;
         require_unit(&[self.occlusion_strength], "an occlusion texture's strength")?;
+        require_unit(&[self.transmission], "transmission")?;
         if let AlphaMode::Mask(cutoff) = self.alpha_mode {
             require_non_negative(&[cutoff], "an alpha cut-off")?;
         }

@@ -14,6 +14,26 @@ const CLUSTER_TRIANGLES: usize = 768;
 /// Every cluster of every object costs an instance record, so huge meshes get larger clusters instead of more.
 const MAX_CLUSTERS: usize = 128;
 
+/// What a mesh's indices describe. Lines and points are one pixel wide, cast no shadow, and block no query.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Topology {
+    /// Three for each.
+    #[default]
+    Triangles,
+    /// Two for each. They cost what blended surfaces do.
+    Lines,
+    /// One for each, at the same cost.
+    Points,
+}
+
+impl Topology {
+    pub(crate) const ALL: [Self; 3] = [Self::Triangles, Self::Lines, Self::Points];
+
+    pub(crate) fn corners(self) -> usize {
+        3 - self as usize
+    }
+}
+
 /// Triangles as a user supplies them. Every list but `positions` may be empty; otherwise it has one entry a vertex.
 #[derive(Clone, Debug, Default)]
 pub struct MeshData {
@@ -29,6 +49,8 @@ pub struct MeshData {
     pub colors: Vec<Vec4>,
     /// Three for each triangle, counter-clockwise from its front. Without them, each three vertices are a triangle.
     pub indices: Vec<u32>,
+    /// Lines and points with no normals need an unlit material. Default: triangles.
+    pub topology: Topology,
 }
 
 /// What every view reads beside the position.
@@ -60,6 +82,7 @@ pub(crate) struct Cluster {
 pub struct Mesh {
     positions: Vec<Vec3>,
     indices: Vec<u32>,
+    topology: Topology,
     bounds: Aabb,
     pub(crate) surface: Vec<SurfaceVertex>,
     pub(crate) detail: Vec<DetailVertex>,
@@ -86,10 +109,13 @@ impl Mesh {
         if data.tangents.is_empty() {
             copied.extend(data.make_tangents(tangent_uv_set));
         }
-        let is_solid = super::solid::is_solid(&data.positions, &data.indices);
-        let clusters = cluster(&data.positions, &mut data.indices);
+        let (is_solid, clusters) = if data.topology == Topology::Triangles {
+            (super::solid::is_solid(&data.positions, &data.indices), cluster(&data.positions, &mut data.indices))
+        } else {
+            (false, runs(&data.positions, &data.indices))
+        };
         let mut origins: Vec<u32> = (0..data.positions.len() as u32).collect();
-        if !data.indices.is_empty() {
+        if !data.indices.is_empty() && data.topology == Topology::Triangles {
             origins = meshopt::optimize_vertex_fetch(&mut data.indices, &origins);
         }
         let order = || origins.iter().map(|&vertex| vertex as usize);
@@ -115,6 +141,7 @@ impl Mesh {
             has_colors: !data.colors.is_empty(),
             is_solid,
             indices: data.indices,
+            topology: data.topology,
             clusters,
         };
         for origin in &mut origins {
@@ -143,7 +170,7 @@ impl Mesh {
         Ok(mesh)
     }
 
-    /// The vertices as they are kept, in the prepared order. UV sets and tangents that are all zero are left out.
+    /// The vertices as they are kept, in the prepared order. Normals, UV sets and tangents that are all zero are left out.
     pub fn to_data(&self) -> MeshData {
         fn unless_all<T: PartialEq>(values: impl Iterator<Item = T> + Clone, absent: T) -> Vec<T> {
             if values.clone().all(|value| value == absent) { Vec::new() } else { values.collect() }
@@ -152,7 +179,7 @@ impl Mesh {
         let (surface, detail) = (self.surface.iter(), self.detail.iter());
         MeshData {
             positions: self.positions.clone(),
-            normals: surface.clone().map(|vertex| unit(vertex.normal).truncate()).collect(),
+            normals: unless_all(surface.clone().map(|vertex| unit(vertex.normal).truncate()), Vec3::ZERO),
             tangents: unless_all(detail.clone().map(|vertex| unit(vertex.tangent)), Vec4::W),
             uvs: [
                 unless_all(surface.map(|vertex| vertex.uv), Vec2::ZERO),
@@ -160,6 +187,7 @@ impl Mesh {
             ],
             colors: unless_all(detail.map(|vertex| Vec4::from(vertex.color.map(f32::from)) / 65535.0), Vec4::ONE),
             indices: self.indices.clone(),
+            topology: self.topology,
         }
     }
 
@@ -168,9 +196,19 @@ impl Mesh {
         &self.positions
     }
 
-    /// Three indices into [`positions`](Self::positions) for each triangle.
+    /// Three indices into [`positions`](Self::positions) for each triangle. Lines and points have none.
     pub fn indices(&self) -> &[u32] {
+        if self.topology == Topology::Triangles { &self.indices } else { &[] }
+    }
+
+    /// Those of lines and points too.
+    pub(crate) fn drawn_indices(&self) -> &[u32] {
         &self.indices
+    }
+
+    /// What it is made of.
+    pub fn topology(&self) -> Topology {
+        self.topology
     }
 
     /// The bounds of the triangles.
@@ -201,7 +239,8 @@ impl MeshData {
         let complete = lengths.iter().all(|&length| length == 0 || length == vertices);
         require(complete, "each of a mesh's attributes", "absent or given for every vertex")?;
         let corners = if self.indices.is_empty() { vertices } else { self.indices.len() };
-        require(corners % 3 == 0, "a mesh's number of triangle corners", "a multiple of 3")?;
+        let is_whole = corners.is_multiple_of(self.topology.corners());
+        require(is_whole, "a mesh's number of corners", "a multiple of 3, or of 2 for lines")?;
         if let Some(&index) = self.indices.iter().find(|&&index| index as usize >= vertices) {
             return Err(SceneError::IndexPastVertices { index, vertices });
         }
@@ -217,6 +256,9 @@ impl MeshData {
         if self.indices.is_empty() {
             self.indices = (0..self.positions.len() as u32).collect();
         }
+        if self.topology != Topology::Triangles {
+            self.normals.resize(self.positions.len(), Vec3::ZERO);
+        }
         if !self.normals.is_empty() {
             return Vec::new();
         }
@@ -230,7 +272,7 @@ impl MeshData {
     }
 
     fn make_tangents(&mut self, uv_set: usize) -> Vec<u32> {
-        if self.uvs[uv_set].is_empty() {
+        if self.uvs[uv_set].is_empty() || self.topology != Topology::Triangles {
             return Vec::new();
         }
         let normals: Vec<Vec3> = self.normals.iter().map(|normal| normal.normalize_or(Vec3::Z)).collect();
@@ -281,6 +323,16 @@ fn snorm(unit: Vec4) -> [i16; 4] {
 
 fn bounds_of(positions: &[Vec3], indices: &[u32]) -> Aabb {
     Aabb::of_points(indices.iter().map(|&vertex| positions[vertex as usize].as_dvec3()))
+}
+
+/// Splits lines or points into clusters as they come.
+fn runs(positions: &[Vec3], indices: &[u32]) -> Vec<Cluster> {
+    let size = 2 * CLUSTER_TRIANGLES.max(indices.len().div_ceil(2 * MAX_CLUSTERS));
+    let cluster = |(run, first): (&[u32], u32)| Cluster {
+        indices: first..first + run.len() as u32,
+        bounds: bounds_of(positions, run),
+    };
+    indices.chunks(size).zip((0..).step_by(size)).map(cluster).collect()
 }
 
 /// Sorts triangles into clusters, each in vertex-cache order.

@@ -37,7 +37,7 @@ pub use handles::{MaterialId, MeshId, NodeId, TextureId};
 pub use light::{Attenuation, Light, LightKind, Spot};
 pub use lightmap::{AppliedLightmap, Lightmap};
 pub use material::{AlphaMode, Filter, Material, Sampler, Shading, TextureRef, Wrap};
-pub use mesh::{Mesh, MeshData};
+pub use mesh::{Mesh, MeshData, Topology};
 pub use notices::Notice;
 pub use object::{DetailLevel, DrawLimits, Object, Part};
 pub use perspective::{BufferKind, CameraKind, ExclusionMask, Perspective};

@@ -89,7 +89,10 @@ impl Walls {
             for part in object.parts.iter().filter(|_| object.detail_levels.is_empty()) {
                 let material = scene.material(part.material).unwrap_or(&Material::DEFAULT);
                 let mesh = scene.mesh(part.mesh).filter(|mesh| mesh.indices().len() <= 3 * MOST_TRIANGLES);
-                let Some(mesh) = mesh.filter(|_| material.alpha_mode == AlphaMode::Opaque) else { continue };
+                let Some(mesh) = mesh.filter(|_| material.alpha_mode == AlphaMode::Opaque && !material.is_blended())
+                else {
+                    continue;
+                };
                 self.tests_left = self.tests_left.checked_sub(mesh.indices().len() / 3)?;
                 let is_mirrored = world.is_mirrored();
                 for triangle in mesh.indices().chunks(3) {

@@ -161,4 +161,15 @@ FineList lights_of(uvec2 tile) {
     return list;
 }
 
+// The radiance from all lights, with the lists of the tile that holds a pixel.
+vec3 shade_in_tile(Pixel pixel, Colors colors, vec2 at) {
+    FineList list = lights_of(nearest_whole(at) / uvec2(TILE_WIDTH, TILE_HEIGHT));
+    return shade(pixel, colors, list.simple, list.general, true, -HUGE);
+}
+
+// Exposed radiance as the HDR image can hold it.
+vec3 storable(vec3 color, float least) {
+    return clamp(mix(color, vec3(0.0), isnan(color)), least, view.hdr_max);
+}
+
 #endif

@@ -1,5 +1,6 @@
 //! Accessors, primitive modes and compression.
 
+use lucerna::scene::{Shading, Topology};
 use serde_json::json;
 
 use crate::file::*;
@@ -24,13 +25,24 @@ fn strips_and_fans_keep_their_winding() {
 }
 
 #[test]
-fn points_and_lines_are_skipped_with_one_warning() {
-    let mut gltf = Gltf::triangle();
-    gltf.json["meshes"][0]["primitives"] =
-        (0..5).map(|mode| json!({"attributes": {"POSITION": 0}, "mode": mode})).collect();
-    let file = gltf.load();
-    assert_eq!(file.scene.object(file.node("Thing")).unwrap().parts.len(), 1);
-    assert!(matches!(&file.warnings[..], [only] if only.contains("lines")));
+fn points_and_lines_are_listed_and_unlit_without_normals() {
+    let cases: [(u32, Topology, &[usize]); 4] = [
+        (0, Topology::Points, &[0, 1, 2, 3]),
+        (1, Topology::Lines, &[0, 1, 2, 3]),
+        (2, Topology::Lines, &[0, 1, 1, 2, 2, 3, 3, 0]),
+        (3, Topology::Lines, &[0, 1, 1, 2, 2, 3]),
+    ];
+    for (mode, topology, corners) in cases {
+        let mut gltf = square();
+        gltf.primitive()["mode"] = mode.into();
+        gltf.primitive()["indices"] = gltf.accessor(&[0u8, 1, 2, 3], UNSIGNED_BYTE, "SCALAR");
+        let file = gltf.load();
+        let part = file.scene.object(file.node("Thing")).unwrap().parts[0];
+        let data = file.scene.mesh(part.mesh).unwrap().to_data();
+        let found: Vec<[f32; 3]> = data.indices.iter().map(|&index| data.positions[index as usize].into()).collect();
+        assert_eq!((data.topology, found), (topology, corners.iter().map(|&corner| SQUARE[corner]).collect()));
+        assert_eq!((file.material().shading, file.warnings.len()), (Shading::Unlit, 0));
+    }
 }
 
 #[test]

@@ -154,17 +154,8 @@ fn unlit_and_classic_materials() {
 #[test]
 fn what_is_not_supported_is_named_once() {
     let mut gltf = Gltf::triangle();
-    gltf.set("materials", json!([{"alphaMode": "BLEND"}, {"alphaMode": "BLEND", "alphaCutoff": 0.9}]));
-    gltf.set(
-        "meshes/0/primitives",
-        json!([1, 0].map(|material| json!({"attributes": {"POSITION": 0}, "material": material}))),
-    );
     gltf.set("extensionsUsed", json!(["ACME_fur", "KHR_materials_unlit", "ACME_fur"]));
     let file = gltf.load();
-    assert_eq!(file.material().alpha_mode, AlphaMode::Mask(0.5));
-    assert_eq!(file.warnings.len(), 2);
-    for word in ["BLEND", "ACME_fur"] {
-        assert!(file.warnings.iter().any(|warning| warning.contains(word)), "{word}");
-    }
+    assert!(matches!(&file.warnings[..], [warning] if warning.contains("ACME_fur")));
     gltf.set("extensionsRequired", json!(["ACME_fur"])).assert_refused(&["requires", "ACME_fur"]);
 }

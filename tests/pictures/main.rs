@@ -2,6 +2,7 @@
 
 #![cfg(feature = "program")]
 
+mod blending;
 mod caches;
 mod cascades;
 mod conventions;

@@ -65,7 +65,9 @@ impl Source {
             LightKind::Point | LightKind::Spot(_) => response(surface, (self.position - surface.position).normalize()),
             LightKind::Rect { .. } => self.rect_response(surface),
         };
-        (diffuse * self.light.diffuse.as_dvec3() + specular * self.light.specular.as_dvec3()) * strength
+        (diffuse * (1.0 - surface.transmission) * self.light.diffuse.as_dvec3()
+            + specular * self.light.specular.as_dvec3())
+            * strength
     }
 
     fn point_on(&self, at: DVec2) -> DVec3 {

@@ -48,6 +48,8 @@ struct Sight<'s, 'a> {
     surface: Surface,
     /// The triangle's normal, on the side that is seen.
     facing: DVec3,
+    /// How far along the ray it is.
+    t: f64,
 }
 
 /// The radiance that the light model gives for one view.
@@ -197,6 +199,10 @@ impl<'a> Reference<'a> {
     }
 
     fn sight(&self, pixel: DVec2) -> Option<Sight<'_, 'a>> {
+        self.sight_past(pixel, f64::NEG_INFINITY)
+    }
+
+    fn sight_past(&self, pixel: DVec2, t: f64) -> Option<Sight<'_, 'a>> {
         let ray = self.from.ray(pixel);
         let instance = |hit: &Hit| &self.instances[hit.triangle.instance];
         let rank = |hit: &Hit| (instance(hit).object.queue, instance(hit).object.priority);
@@ -206,6 +212,7 @@ impl<'a> Reference<'a> {
             let wins =
                 |best: Hit| if (hit.t - best.t).abs() < 1e-7 { rank(&hit) > rank(&best) } else { hit.t < best.t };
             if *is_drawn
+                && hit.t > t + 1e-7
                 && nearest.is_none_or(wins)
                 && self.from.clip_plane.is_none_or(|plane| plane.dot(ray.at(hit.t).extend(1.0)) >= 0.0)
                 && (patch.material.double_sided || patch.front(&hit).dot(ray.direction) < 0.0)
@@ -218,7 +225,7 @@ impl<'a> Reference<'a> {
         let (hit, to_eye) = (nearest?, -ray.direction.normalize());
         let (instance, normal) = (instance(&hit), hit.triangle.winding_normal());
         let surface = instance.patch.surface(&hit, ray.at(hit.t), to_eye);
-        Some(Sight { instance, surface, facing: normal * normal.dot(to_eye).signum() })
+        Some(Sight { instance, surface, facing: normal * normal.dot(to_eye).signum(), t: hit.t })
     }
 
     fn lamps_of<'s>(&self, instance: &'s Instance) -> &'s [usize] {
@@ -243,22 +250,37 @@ impl<'a> Reference<'a> {
         shown: fn(&Self, DVec2) -> [DVec3; 2],
         shadowed: impl Fn(&Sight<'_, 'a>, &Lamp, DVec3) -> [DVec3; 2],
     ) -> [DVec3; 2] {
-        let Some(sight) = self.sight(pixel) else { return [DVec3::ZERO; 2] };
+        let (mut sums, mut share, mut t) = ([DVec3::ZERO; 2], DVec3::ONE, f64::NEG_INFINITY);
+        while share != DVec3::ZERO
+            && let Some(sight) = self.sight_past(pixel, t)
+        {
+            let layer = self.sum_on(&sight, pixel, shown, &shadowed);
+            sums = [0, 1].map(|i| sums[i] + layer[i] * share * sight.surface.alpha);
+            (share, t) = (share * sight.surface.transmittance(), sight.t);
+        }
+        sums
+    }
+
+    fn sum_on(
+        &self,
+        sight: &Sight<'_, 'a>,
+        pixel: DVec2,
+        shown: fn(&Self, DVec2) -> [DVec3; 2],
+        shadowed: impl Fn(&Sight<'_, 'a>, &Lamp, DVec3) -> [DVec3; 2],
+    ) -> [DVec3; 2] {
         let surface = &sight.surface;
         let emission = match &sight.instance.object.secondary {
             None => [surface.emission; 2],
-            Some(secondary) => {
-                self.beyond(&sight, secondary.kind, pixel).map_or([DVec3::ZERO; 2], |(beyond, pixel)| {
-                    shown(beyond, pixel).map(|light| light * secondary.tint.as_dvec3())
-                })
-            }
+            Some(secondary) => self.beyond(sight, secondary.kind, pixel).map_or([DVec3::ZERO; 2], |(beyond, pixel)| {
+                shown(beyond, pixel).map(|light| light * secondary.tint.as_dvec3())
+            }),
         };
         let mut sums =
             emission.map(|own| own + if surface.shading == Shading::Unlit { surface.base } else { DVec3::ZERO });
         for lamp in self.lamps_of(sight.instance).iter().map(|&lamp| &self.lamps[lamp]) {
             let light = lamp.source.shine(surface);
             let has_shadow = lamp.casts && sight.instance.object.receive_shadows && light != DVec3::ZERO;
-            let terms = if has_shadow { shadowed(&sight, lamp, light) } else { [light; 2] };
+            let terms = if has_shadow { shadowed(sight, lamp, light) } else { [light; 2] };
             sums = [sums[0] + terms[0], sums[1] + terms[1]];
         }
         sums.map(|sum| sum.max(DVec3::ZERO))
@@ -327,7 +349,7 @@ impl<'a> Reference<'a> {
         };
         self.triangles.any(&Ray { origin, direction, span: start.max(0.0)..end }, &mut |hit| {
             let caster = &self.instances[hit.triangle.instance];
-            caster.casts && caster.flags & source.light.caster_mask != 0 && caster.patch.is_solid(&hit)
+            caster.casts && caster.flags & source.light.caster_mask != 0 && caster.patch.blocks_light(&hit)
         })
     }
 }

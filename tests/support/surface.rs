@@ -24,8 +24,20 @@ pub struct Surface {
     /// What ambient lights multiply, occlusion included.
     pub ambient: DVec3,
     pub emission: DVec3,
+    /// The share of the pixel that it covers, and the share of diffuse light that goes through.
+    pub alpha: f64,
+    pub transmission: f64,
     /// With its textures applied.
     pub shading: Shading,
+}
+
+impl Surface {
+    /// How much of what is behind it shows.
+    pub fn transmittance(&self) -> DVec3 {
+        let metallic = if let Shading::Physical { metallic, .. } = self.shading { metallic.into() } else { 0.0 };
+        let fresnel = 0.04 + 0.96 * (1.0 - self.normal.dot(self.to_eye).abs()).powi(5);
+        1.0 - self.alpha + self.alpha * self.transmission * (1.0 - metallic) * (1.0 - fresnel) * self.base
+    }
 }
 
 /// One part of an object, placed in the world.
@@ -46,8 +58,13 @@ impl Patch<'_> {
     pub fn is_solid(&self, hit: &Hit) -> bool {
         match self.material.alpha_mode {
             AlphaMode::Mask(cutoff) => self.base_color(hit).w >= cutoff.into(),
-            AlphaMode::Opaque => true,
+            AlphaMode::Opaque | AlphaMode::Blend => true,
         }
+    }
+
+    pub fn blocks_light(&self, hit: &Hit) -> bool {
+        let is_faint = self.material.alpha_mode == AlphaMode::Blend && self.base_color(hit).w < 0.5;
+        self.is_solid(hit) && !is_faint && self.material.transmission < 0.5
     }
 
     pub fn surface(&self, hit: &Hit, position: DVec3, to_eye: DVec3) -> Surface {
@@ -68,6 +85,8 @@ impl Patch<'_> {
             base,
             ambient: material.ambient.map_or(base, |ambient| ambient.as_dvec3()) * occlusion,
             emission: material.emissive.as_dvec3() * read(material.emissive_texture).truncate(),
+            alpha: if material.alpha_mode == AlphaMode::Blend { self.base_color(hit).w } else { 1.0 },
+            transmission: f64::from(material.transmission) * read(material.transmission_texture).x,
             shading,
         }
     }

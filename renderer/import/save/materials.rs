@@ -52,8 +52,15 @@ impl Materials {
                 entry[key][factor] = value.into();
             }
         }
-        if let AlphaMode::Mask(cutoff) = material.alpha_mode {
-            (entry["alphaMode"], entry["alphaCutoff"]) = ("MASK".into(), cutoff.into());
+        let texture = info(material.transmission_texture, ColorSpace::Linear)?;
+        if material.transmission > 0.0 {
+            let transmission = json!({"transmissionFactor": material.transmission, "transmissionTexture": texture});
+            glb.extend(&mut entry, "KHR_materials_transmission", transmission);
+        }
+        match material.alpha_mode {
+            AlphaMode::Opaque => {}
+            AlphaMode::Mask(cutoff) => (entry["alphaMode"], entry["alphaCutoff"]) = ("MASK".into(), cutoff.into()),
+            AlphaMode::Blend => entry["alphaMode"] = "BLEND".into(),
         }
         // A power of two, so that the colour comes back exactly.
         let strength = (material.emissive.max_element().ceil() as u64).next_power_of_two() as f32;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::glb::Glb;
 use super::materials::Materials;
-use crate::scene::{MaterialId, Mesh, MeshId, Object, Scene};
+use crate::scene::{MaterialId, Mesh, MeshId, Object, Scene, Topology};
 
 const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
@@ -25,10 +25,10 @@ pub(super) struct Meshes {
 }
 
 impl Meshes {
-    /// `None` if the object has no triangles.
+    /// `None` if the object draws nothing.
     pub fn index(&mut self, glb: &mut Glb, scene: &Scene, object: &Object) -> io::Result<Option<usize>> {
         let drawn = object.parts.iter().filter_map(|part| Some((part, scene.mesh(part.mesh)?)));
-        let drawn = drawn.filter(|(_, mesh)| !mesh.indices().is_empty());
+        let drawn = drawn.filter(|(_, mesh)| !mesh.drawn_indices().is_empty());
         let key: Vec<_> = drawn.clone().map(|(part, _)| (part.mesh, part.material)).collect();
         if !key.is_empty() && !self.meshes.contains_key(&key) {
             let mut primitives = Vec::new();
@@ -60,7 +60,12 @@ fn primitive(glb: &mut Glb, mesh: &Mesh) -> Value {
         "TEXCOORD_1": attribute(glb, &data.uvs[1], Value::Null),
         "COLOR_0": attribute(glb, &data.colors, Value::Null),
     });
-    json!({"attributes": attributes, "indices": glb.push("accessors", indices)})
+    let mode = match data.topology {
+        Topology::Points => 0,
+        Topology::Lines => 1,
+        Topology::Triangles => 4,
+    };
+    json!({"attributes": attributes, "indices": glb.push("accessors", indices), "mode": mode})
 }
 
 /// Completes `accessor` for vectors of floats, and adds it, unless there are none.
