@@ -26,6 +26,8 @@ mod render_doc;
 mod report;
 mod scenes;
 mod session;
+#[cfg(feature = "overlay")]
+mod shader_watch;
 #[path = "../profiling/trace.rs"]
 mod trace;
 mod versioned;

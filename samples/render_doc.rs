@@ -21,7 +21,8 @@ pub struct FrameCapture {
 
 impl FrameCapture {
     /// Fails if a capture is planned that cannot be made.
-    pub fn new(planned: Option<u64>) -> Result<Self> {
+    pub fn new(planned: Option<u64>, last_frame: Option<u64>) -> Result<Self> {
+        ensure!(last_frame.is_none() || planned <= last_frame, "--frames ends the run before the frame of --capture");
         let api = RenderDoc::new().ok();
         ensure!(api.is_some() || planned.is_none(), "--capture: {ABSENT}");
         Ok(Self { api, planned, is_requested: false, started: None })

@@ -28,6 +28,8 @@ use crate::overlay::{Overlay, Subject};
 #[cfg(feature = "overlay")]
 use crate::render_doc::FrameCapture;
 use crate::session::{self, RendererArgs, Session};
+#[cfg(feature = "overlay")]
+use crate::shader_watch::ShaderWatch;
 
 /// How often the title and the meter are brought up to date. Metering drains the frames in flight.
 const UPDATE_PERIOD: Duration = Duration::from_millis(500);
@@ -56,6 +58,10 @@ pub struct ViewArgs {
     #[cfg(feature = "overlay")]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     capture: Option<u64>,
+    /// Take shaders from this copy of shaders-glsl/, and again whenever one is saved
+    #[cfg(feature = "overlay")]
+    #[arg(long, value_name = "DIR")]
+    shaders: Option<PathBuf>,
     /// When a finished frame is shown
     #[arg(long, value_name = "MODE", default_value = "fifo")]
     present_mode: PresentMode,
@@ -92,7 +98,9 @@ impl ViewArgs {
 pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
     let path_file = args.record_path.as_deref().map(OutputFile::new).transpose()?;
     #[cfg(feature = "overlay")]
-    let capture = FrameCapture::new(args.capture)?;
+    let capture = FrameCapture::new(args.capture, args.frames)?;
+    #[cfg(feature = "overlay")]
+    let shaders = args.shaders.as_deref().map(|folder| ShaderWatch::start(folder, Default::default())).transpose()?;
     let events = EventLoop::new().map_err(|error| {
         log::debug!("{error}");
         anyhow!("no display can be opened; with none, `lucerna render --out picture.png` draws the same scene")
@@ -108,6 +116,8 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
         overlay: None,
         #[cfg(feature = "overlay")]
         capture,
+        #[cfg(feature = "overlay")]
+        shaders,
         meter: args.look.apply(&mut file.scene, &mut view)?,
         metered: None,
         controls: Controls::new(view.camera, open::subject(&file.scene)),
@@ -134,6 +144,8 @@ struct Viewer<'a> {
     overlay: Option<Overlay>,
     #[cfg(feature = "overlay")]
     capture: FrameCapture,
+    #[cfg(feature = "overlay")]
+    shaders: Option<ShaderWatch>,
     file: SceneFile,
     view: View,
     meter: Option<Meter>,
@@ -184,6 +196,10 @@ impl Viewer<'_> {
         view.camera = self.controls.camera;
         #[cfg(feature = "overlay")]
         if let Some(overlay) = &mut self.overlay {
+            if let Some(compiled) = self.shaders.as_ref().and_then(ShaderWatch::take) {
+                let reloaded = compiled.map(|shaders| host.headless().renderer_mut().settings.shaders = shaders);
+                overlay.tell(reloaded.err().map(|error| error.to_string()));
+            }
             let (file, controls, paused) = (&mut self.file, &mut self.controls, &mut self.paused);
             overlay.update(elapsed, Subject { host, file, view, controls, paused })?;
         }
@@ -210,8 +226,7 @@ impl Viewer<'_> {
         let is_shown = host.present(scene, view)?;
         #[cfg(feature = "overlay")]
         if let Some((news, overlay)) = self.capture.end(is_shown).zip(self.overlay.as_mut()) {
-            eprintln!("{news}");
-            overlay.news = Some(news);
+            overlay.tell(Some(news));
         }
         if !is_shown {
             events.set_control_flow(ControlFlow::wait_duration(HIDDEN_PERIOD));

@@ -1,5 +1,6 @@
 //! The panels over the window of `lucerna view`.
 
+mod counters;
 mod form;
 mod light_form;
 mod lights;
@@ -9,21 +10,21 @@ mod timing;
 use std::sync::Arc;
 
 use anyhow::Result;
-use egui::{Align2, Context, Grid, RichText, ScrollArea, Ui, ViewportId};
+use egui::{Align2, Context, RichText, ScrollArea, Ui, ViewportId};
 use lucerna::host::{self, Windowed};
 use lucerna::import::SceneFile;
-use lucerna::{FrameReport, RendererSettings, View};
+use lucerna::{RendererSettings, View};
 use winit::event::{ElementState, WindowEvent};
 use winit::keyboard::KeyCode;
 use winit::window::Window;
 
 use crate::capture::Capture;
 use crate::controls::Controls;
-use crate::report::Counters;
 
 /// A window that is narrower than this, in points, starts without the panels, which would hide its picture.
 const LEAST_WIDTH: f64 = 640.0;
 const PANEL_WIDTH: f32 = 340.0;
+const RANKED_LIGHTS: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Tab {
@@ -55,7 +56,7 @@ pub struct Subject<'a> {
 
 pub struct Overlay {
     /// The last thing that the user should be told. It shows, with or without the panels, until it is dismissed.
-    pub news: Option<String>,
+    news: Option<String>,
     window: Arc<Window>,
     input: egui_winit::State,
     is_open: bool,
@@ -101,6 +102,12 @@ impl Overlay {
         }
     }
 
+    /// Replaces the news, and also prints it, where it can be copied.
+    pub fn tell(&mut self, news: Option<String>) {
+        news.iter().for_each(|news| eprintln!("{news}"));
+        self.news = news;
+    }
+
     pub fn press(&mut self, key: KeyCode) {
         self.is_open ^= key == KeyCode::F1;
         if let Some(&(tab, ..)) = TABS.iter().find(|tab| tab.2 == key) {
@@ -115,6 +122,8 @@ impl Overlay {
         let renderer = subject.host.headless().renderer_mut();
         renderer.settings.time_passes = self.asked_for.time_passes || shows(Tab::Frame) || shows(Tab::Flame);
         renderer.settings.count = self.asked_for.count || shows(Tab::Counters);
+        renderer.settings.rank_lights = if shows(Tab::Counters) { RANKED_LIGHTS } else { self.asked_for.rank_lights };
+        renderer.settings.pipeline_statistics = self.asked_for.pipeline_statistics || shows(Tab::Counters);
         if let Some(timeline) = &self.timeline {
             if puffin::are_scopes_on() {
                 timeline.end_frame(renderer.report());
@@ -165,8 +174,9 @@ impl Overlay {
 
     fn show_tab(&mut self, ui: &mut Ui, subject: &mut Subject, height: f32) -> Result<()> {
         if self.tab == Tab::Flame {
-            ui.set_height(height * 0.7);
-            self.flame_graph.get_or_insert_default().ui(ui);
+            ui.allocate_ui(egui::vec2(ui.available_width(), height * 0.7), |ui| {
+                self.flame_graph.get_or_insert_default().ui(ui)
+            });
             return Ok(());
         }
         let area = ScrollArea::vertical().id_salt(self.tab as u8).max_height(height).min_scrolled_height(height);
@@ -177,8 +187,11 @@ impl Overlay {
                     self.history.show(ui);
                     timing::show_passes(ui, report);
                 }
-                Tab::Counters if report.views.is_empty() => {}
-                Tab::Counters => show_counters(ui, report),
+                Tab::Counters => {
+                    if let Some(light) = counters::show(ui, report, &subject.file.scene) {
+                        (self.tab, self.lights.selected) = (Tab::Lights, Some(light));
+                    }
+                }
                 Tab::Lights => self.news = self.lights.show(ui, subject.file, subject.view)?.or(self.news.take()),
                 Tab::View => settings::show_view(ui, subject)?,
                 Tab::Quality => settings::show_quality(ui, subject.host, subject.view)?,
@@ -193,14 +206,4 @@ impl Overlay {
 fn panel<T>(context: &Context, id: &'static str, corner: Align2, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let area = egui::Area::new(id.into()).anchor(corner, corner.to_sign() * -8.0).fade_in(false);
     area.show(context, |ui| egui::Frame::window(ui.style()).show(ui, contents).inner).inner
-}
-
-fn show_counters(ui: &mut Ui, report: &FrameReport) {
-    Grid::new("counters").striped(true).min_row_height(12.0).show(ui, |ui| {
-        for (name, value) in Counters::of(report).by_name() {
-            ui.label(name.replace('_', " "));
-            ui.monospace(format!("{:>12}", (value * 100.0).round() / 100.0));
-            ui.end_row();
-        }
-    });
 }

@@ -5,7 +5,7 @@ use egui::{Slider, Ui};
 use lucerna::ash::vk::PresentModeKHR;
 use lucerna::host::{MAX_FRAMES_IN_FLIGHT, Windowed};
 use lucerna::scene::{Camera, Perspective};
-use lucerna::{ToneMap, View};
+use lucerna::{DebugView, TileSize, ToneMap, View};
 
 use super::Subject;
 use super::form::{choice, grid, row};
@@ -15,6 +15,8 @@ pub fn show_view(ui: &mut Ui, subject: &mut Subject) -> Result<()> {
     let mut chosen = None;
     grid(ui, "view", |ui| {
         choice(ui, "Perspective", &mut view.perspective, Perspective::all(), |perspective| perspective);
+        let shown = [None].into_iter().chain(DebugView::ALL.map(Some));
+        choice(ui, "Show", &mut view.debug_view, shown, |shown| shown.map_or("the picture", DebugView::name));
         let name = |index: Option<usize>| match index {
             Some(index) => file.cameras[index].name.clone().unwrap_or_else(|| format!("camera {index}")),
             None => "go to".into(),
@@ -47,6 +49,8 @@ pub fn show_quality(ui: &mut Ui, host: &mut Windowed, view: &mut View) -> Result
             ui.checkbox(&mut view.light_culling, "lights");
             ui.checkbox(&mut view.occlusion_culling, "occlusion");
         });
+        let tiles = [TileSize::Fine, TileSize::Medium, TileSize::Large, TileSize::Huge];
+        choice(ui, "Light tiles", &mut view.tile_size, tiles, |size| format!("{size:?}"));
         let modes =
             [PresentModeKHR::FIFO, PresentModeKHR::FIFO_RELAXED, PresentModeKHR::MAILBOX, PresentModeKHR::IMMEDIATE];
         choice(ui, "Present mode", &mut pacing.present_mode, modes, |mode| format!("{mode:?}"));

@@ -8,6 +8,8 @@ mod errors;
 mod faults;
 mod fixture;
 mod host;
+#[cfg(all(target_os = "linux", feature = "overlay"))]
+mod overlay;
 mod render;
 mod secondary;
 #[cfg(target_os = "linux")]

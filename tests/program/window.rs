@@ -16,29 +16,29 @@ use winit::platform::x11::EventLoopBuilderExtX11;
 
 use crate::fixture::*;
 
-struct Display<'a> {
-    name: String,
+pub struct Display<'a> {
+    pub name: String,
     folder: &'a Folder,
     _server: Running,
 }
 
 impl<'a> Display<'a> {
-    fn start(folder: &'a Folder) -> Self {
+    pub fn start(folder: &'a Folder) -> Self {
         let mut xvfb = Command::new("Xvfb");
-        xvfb.args("-displayfd 1 -nolisten tcp -noreset -nocursor -screen 0 320x240x24 -fbdir".split(' '));
+        xvfb.args("-displayfd 1 -nolisten tcp -noreset -nocursor -screen 0 640x420x24 -fbdir".split(' '));
         let server = xvfb.arg(folder.path("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut server = Running(server.expect("Xvfb must be installed"));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().expect("Xvfb did not start");
         Self { name: format!(":{}", number.unwrap()), folder, _server: server }
     }
 
-    fn xdotool(&self, line: &str) -> String {
+    pub fn xdotool(&self, line: &str) -> String {
         let output = Command::new("xdotool").args(line.split(' ')).env("DISPLAY", &self.name).output();
         String::from_utf8(output.expect("xdotool must be installed").stdout).unwrap().trim().into()
     }
 
     /// The top left of the screen, where the window is. Xvfb keeps it in a file, as XWD.
-    fn screenshot(&self, [width, height]: [u32; 2]) -> RgbImage {
+    pub fn screenshot(&self, [width, height]: [u32; 2]) -> RgbImage {
         let file = self.folder.read("Xvfb_screen0");
         let field = |index: usize| u32::from_be_bytes(file[index * 4..][..4].try_into().unwrap());
         let (pixels, bytes_per_row) = (field(0) + 12 * field(19), field(12));
@@ -49,7 +49,7 @@ impl<'a> Display<'a> {
 }
 
 /// The share of pixels that clearly differ.
-fn difference(a: &RgbImage, b: &RgbImage) -> f64 {
+pub fn difference(a: &RgbImage, b: &RgbImage) -> f64 {
     let differs = |(a, b): &(&image::Rgb<u8>, &image::Rgb<u8>)| (0..3).any(|i| a[i].abs_diff(b[i]) > 6);
     a.pixels().zip(b.pixels()).filter(differs).count() as f64 / a.pixels().len() as f64
 }
