@@ -1,6 +1,7 @@
 //! What one view of a frame did, as plain data.
 
 use crate::scene::NodeId;
+use crate::shared::HISTOGRAM_BINS;
 
 /// What one view of a frame did.
 ///
@@ -22,7 +23,7 @@ pub struct ViewCounters {
     pub shadow_faces_drawn: u32,
     /// The mean number of local lights in a pixel's list, before any early skip.
     pub listed_per_pixel: f64,
-    /// The mean number of lights that a pixel evaluates: its list, and the global lights if it shows a surface.
+    /// The mean number of lights that a pixel evaluates: its list and the global lights, or none if it shows no surface.
     pub evaluations_per_pixel: f64,
     /// Pixels that show a surface of the G-buffer.
     pub pixels_drawn: u64,
@@ -53,7 +54,7 @@ pub struct LightsPerTile {
 
 impl LightsPerTile {
     /// The length of the histogram.
-    pub const BINS: usize = 16;
+    pub const BINS: usize = HISTOGRAM_BINS as usize;
 
     /// The fewest lights that a tile in that bin has.
     pub const fn least_in_bin(bin: usize) -> u32 {
@@ -70,12 +71,18 @@ pub struct Geometry {
     pub triangles: u64,
 }
 
+impl Geometry {
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self { instances: self.instances + other.instances, triangles: self.triangles + other.triangles }
+    }
+}
+
 /// What is left of the scene after each stage of a view's culling, in their order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct CullStages {
     /// All that is shown and resident.
     pub in_scene: Geometry,
-    /// What the CPU hands to the device: the chunks that touch the frustum and are in a queue that is drawn.
+    /// What the CPU hands to the device: the opaque chunks that touch the frustum and are in a queue that is drawn.
     pub in_chunks: Geometry,
     /// What itself touches the frustum, and passes the visibility mask and the exclusion bits.
     pub in_frustum: Geometry,

@@ -1,36 +1,39 @@
 //! Pictures of the renderer's own data.
 
+use crate::shared::*;
+
 /// What a view shows in place of its lit picture. Its values are linear, and are neither exposed nor tone-mapped.
 ///
-/// The frame is still lit as usual, and then one more pass runs, whose pipelines are built at their first use.
+/// One more pass follows the resolve, in place of the stages after it. Its pipelines are built at their first use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub enum DebugView {
     /// The base or diffuse colour.
-    BaseColor,
+    BaseColor = SHOW_BASE_COLOR,
     /// The shading normal in the world's axes, as 0.5 + 0.5 n.
-    Normal,
+    Normal = SHOW_NORMAL,
     /// The triangle's own normal, in the same way.
-    FaceNormal,
+    FaceNormal = SHOW_FACE_NORMAL,
     /// Roughness, as grey.
-    Roughness,
+    Roughness = SHOW_ROUGHNESS,
     /// Metalness, as grey.
-    Metallic,
+    Metallic = SHOW_METALLIC,
     /// Ambient occlusion, as grey.
-    Occlusion,
+    Occlusion = SHOW_OCCLUSION,
     /// The radiance that a material emits.
-    Emission,
+    Emission = SHOW_EMISSION,
     /// The index into the table of surfaces: grey for plain materials, and a colour for each other one.
-    Surface,
+    Surface = SHOW_SURFACE,
     /// 1 / (1 + the distance along the view's axis), as grey.
-    Depth,
+    Depth = SHOW_DEPTH,
     /// A heat map of the local lights in each tile's list, with its legend.
-    LightsPerTile,
+    LightsPerTile = SHOW_LIGHTS_PER_TILE,
     /// The first shadowed sun's cascades in red, green, blue, yellow and so on, and darker where it does not shine.
-    Cascades,
+    Cascades = SHOW_CASCADES,
     /// The layers of the shadow atlas, with the parts that this view reads. Nearer to the light is brighter.
-    ShadowAtlas,
+    ShadowAtlas = SHOW_SHADOW_ATLAS,
     /// A heat map of the triangles over each pixel that culling left for the G-buffer, with its legend.
-    Overdraw,
+    Overdraw = SHOW_OVERDRAW,
 }
 
 impl DebugView {

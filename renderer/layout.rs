@@ -46,8 +46,11 @@ shared! {
     const BIND_RECEIVERS: u32 = 37;
     const BIND_LIGHT_AXES: u32 = 38;
     const BIND_BLENDED_RANGE: u32 = 39;
+    const BIND_CENSUS: u32 = 40;
+    const BIND_OVERDRAW: u32 = 41;
+    const BIND_ATLAS_PATCHES: u32 = 42;
     /// The first of a material's textures.
-    const BIND_TEXTURES: u32 = 40;
+    const BIND_TEXTURES: u32 = 43;
 
     const TEXTURE_BASE_COLOR: u32 = 0;
     const TEXTURE_METALLIC_ROUGHNESS: u32 = 1;
@@ -168,6 +171,23 @@ shared! {
     const SHADOW_CELL: u32 = 8;
     /// A cascade blends into the next over the outer twelfth of its radius.
     const CASCADE_BLEND_PARTS: u32 = 12;
+
+    const HISTOGRAM_BINS: u32 = 16;
+
+    // The debug views.
+    const SHOW_BASE_COLOR: u32 = 0;
+    const SHOW_NORMAL: u32 = 1;
+    const SHOW_FACE_NORMAL: u32 = 2;
+    const SHOW_ROUGHNESS: u32 = 3;
+    const SHOW_METALLIC: u32 = 4;
+    const SHOW_OCCLUSION: u32 = 5;
+    const SHOW_EMISSION: u32 = 6;
+    const SHOW_SURFACE: u32 = 7;
+    const SHOW_DEPTH: u32 = 8;
+    const SHOW_LIGHTS_PER_TILE: u32 = 9;
+    const SHOW_CASCADES: u32 = 10;
+    const SHOW_SHADOW_ATLAS: u32 = 11;
+    const SHOW_OVERDRAW: u32 = 12;
 
     const DEBUG_CIRCLE_SEGMENTS: u32 = 32;
     const DEBUG_LIGHT_VERTICES: u32 = 2 * 3 * DEBUG_CIRCLE_SEGMENTS;
@@ -536,13 +556,41 @@ shared! {
         /// By level.
         blocks_wanted: [u32; 4],
         lights_in_view: u32,
-        listed_low: u32,
-        listed_high: u32,
         instances_drawn: u32,
         triangles_drawn: u32,
         shadow_triangles_drawn: u32,
         fine_words_wanted: u32,
-        unused: u32,
+        unused: [u32; 3],
+    }
+
+    struct WideCount {
+        low: u32,
+        high: u32,
+    }
+
+    /// What the passes that run only for a counted view add up.
+    struct Census {
+        tiles_by_lights: [u32; 16],
+        most_lights: u32,
+        pixels_drawn: u32,
+        /// The lists' lengths, summed over tiles, over pixels, and over the pixels that show a surface.
+        listed_in_tiles: WideCount,
+        listed_in_pixels: WideCount,
+        evaluations: WideCount,
+        /// In the view's chunks, in its frustum, within their limits, and drawn late.
+        instances: [u32; 4],
+        triangles: [WideCount; 4],
+    }
+
+    /// Up to a group's columns of a part of the shadow atlas, in the pixels of its debug view.
+    struct AtlasPatch {
+        /// A stored depth d is shown as (x + y d) / (z + w d).
+        grey: Vec4,
+        first: UVec2,
+        end: UVec2,
+        layer_corner: UVec2,
+        layer_side: u32,
+        layer: u32,
     }
 
     struct OutputConstants {

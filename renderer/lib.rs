@@ -16,6 +16,7 @@ pub mod query;
 pub mod scene;
 pub mod shaders;
 
+mod census;
 mod counters;
 mod debug_view;
 mod draw_plan;

@@ -2,10 +2,14 @@
 
 use smallvec::SmallVec;
 
+use crate::census::PendingCensus;
 use crate::frustum::Frustum;
 use crate::gpu::{Commands, Slice};
+use crate::passes::count::Count;
 use crate::passes::cull_instances::Occlusion;
+use crate::passes::debug_view::DebugViews;
 use crate::passes::gbuffer::{Drawing, ShownPicture};
+use crate::passes::or_made;
 use crate::passes::transparents::{BlendedState, Blending};
 use crate::renderer::ViewInFlight;
 use crate::scene::{NodeId, Scene, Topology};
@@ -13,7 +17,7 @@ use crate::shadows::Context;
 use crate::shared::*;
 use crate::stage::Progress;
 use crate::view_state::ViewState;
-use crate::{Error, Renderer, Stage, View, ViewCounters};
+use crate::{DebugView, Error, Renderer, Stage, View, ViewCounters};
 
 /// A secondary view's picture, for the object that shows it.
 pub struct Picture<'a> {
@@ -39,6 +43,7 @@ pub struct Recording {
     pictures: SmallVec<[(NodeId, usize, Option<[u32; 2]>); View::MAX_SECONDARY_VIEWS]>,
     /// Where the device will copy its totals.
     totals: Slice,
+    census: Option<PendingCensus>,
     blended_totals: Option<Slice>,
 }
 
@@ -76,9 +81,13 @@ impl Recording {
         }
         passes.shadow.prepare(shadow_cache.shape(), &shadows.redraw)?;
         let (uniforms, occlusion) = state.prepare(commands, belt, scene, resident, view, &frustum)?;
+        let census = (settings.count || settings.rank_lights > 0)
+            .then(|| PendingCensus::new(belt, scene, resident, shadows, settings.rank_lights))
+            .transpose()?;
+        state.overdraw.take_if(|_| view.debug_view != Some(DebugView::Overdraw));
         let uniforms = ViewUniforms {
             global_light_count: shadows.global_lights.len() as u32,
-            count: settings.count.into(),
+            count: (census.is_some() || view.debug_view == Some(DebugView::LightsPerTile)).into(),
             has_tile_depths: (uniforms.cull_lights != 0 || shadows.has_fleeting()).into(),
             shadow_cells: passes.shadow.cells(),
             shadow_texel: passes.shadow.texel_size(),
@@ -101,6 +110,7 @@ impl Recording {
             occlusion,
             pictures: pictures.collect(),
             totals: belt.write(&[Totals::default()])?,
+            census,
             blended_totals: None,
         })
     }
@@ -111,7 +121,11 @@ impl Recording {
             Stage::GBuffer => self.gbuffer(renderer, commands)?,
             Stage::LightCulling => self.light_culling(renderer, commands),
             Stage::Shadows => self.shadows(renderer, commands)?,
-            Stage::Resolve => self.resolve(renderer, commands),
+            Stage::Resolve => {
+                self.resolve(renderer, commands);
+                self.inspect(renderer, commands)?;
+            }
+            Stage::Transparents | Stage::Post if self.view.debug_view.is_some() => {}
             Stage::Transparents => self.transparents(renderer, commands)?,
             Stage::Post => {}
         }
@@ -120,7 +134,7 @@ impl Recording {
 
     /// What was visible last time, and then what its depth does not hide.
     fn gbuffer(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
-        let Renderer { passes, resident, belt, views, draw_plan: plan, .. } = renderer;
+        let Renderer { device, passes, resident, belt, views, draw_plan: plan, .. } = renderer;
         let (state, others) = current(views);
         let pictures = &|node| {
             let &(_, index, corner) = self.pictures.iter().find(|picture| picture.0 == node)?;
@@ -135,6 +149,14 @@ impl Recording {
             let (culled, mirrored) = (&passes.cull_instances, self.frustum.mirrored);
             let drawing = Drawing { resident, plan, culled, mirrored, phase, pictures };
             passes.gbuffer.record(commands, &mut state.gbuffer, &drawing)?;
+            if self.view.debug_view == Some(DebugView::Overdraw) {
+                let pass = or_made(&mut passes.debug_views, || DebugViews::new(device))?;
+                pass.record_overdraw(commands, &mut state.overdraw, self.view.size, &drawing)?;
+            }
+        }
+        if let Some(census) = &self.census {
+            let pass = or_made(&mut passes.count, || Count::new(device))?;
+            pass.record_instances(commands, census.result, plan.jobs.len() as u32, self.occlusion != Occlusion::Off)?;
         }
         Ok(())
     }
@@ -144,7 +166,7 @@ impl Recording {
         if self.uniforms.has_tile_depths != 0 {
             passes.cull_lights.record_tile_depths(commands, &state.light_lists, 0);
         }
-        passes.cull_lights.record(commands, &state.light_lists, &state.counters, &self.uniforms);
+        passes.cull_lights.record(commands, &state.light_lists, &state.counters, &self.uniforms, self.view.tile_size);
     }
 
     fn shadows(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
@@ -166,6 +188,18 @@ impl Recording {
         let features = resident.resolve_features(&self.view);
         passes.resolve.record(commands, &state.hdr, &state.counters, &self.uniforms, features);
         state.rendered = Some((commands.view, self.uniforms_slice));
+    }
+
+    /// Counts and shows what the resolve has read, if that is asked for.
+    fn inspect(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
+        let Renderer { device, passes, resident, belt, views, shadows, shadow_cache, .. } = renderer;
+        if let Some((census, pass)) = self.census.as_ref().zip(passes.count.as_ref()) {
+            pass.record_lights(commands, census.result, &self.uniforms, census.ranks_lights());
+        }
+        let Some(shown) = self.view.debug_view else { return Ok(()) };
+        let images = [&current(views).0.hdr, &resident.assets.placeholder];
+        let pass = or_made(&mut passes.debug_views, || DebugViews::new(device))?;
+        pass.record(commands, belt, shown, images, (shadows, shadow_cache))
     }
 
     fn has_transparents(&self, renderer: &Renderer) -> bool {
@@ -190,7 +224,7 @@ impl Recording {
             commands.bind(BIND_VIEW, belt.write(&[ViewUniforms { has_planes: 0, ..uniforms }])?);
             passes.transparents.record_depths(commands, &blending, own, self.view.air_depth.min(1e9));
             passes.cull_lights.record_tile_depths(commands, &own.light_lists, 1);
-            passes.cull_lights.record(commands, &own.light_lists, &own.counters, &uniforms);
+            passes.cull_lights.record(commands, &own.light_lists, &own.counters, &uniforms, self.view.tile_size);
             commands.begin_transfers();
             commands.copy(own.counters.totals(), *self.blended_totals.insert(belt.write(&[Totals::default()])?));
         }
@@ -207,16 +241,27 @@ impl Recording {
         state.counters.bind(commands);
         commands.begin_transfers();
         commands.copy(state.counters.totals(), self.totals);
-        let mut counters =
-            ViewCounters { pixels: self.uniforms.size.as_u64vec2().element_product(), ..Default::default() };
+        let mut counters = ViewCounters {
+            pixels: self.uniforms.size.as_u64vec2().element_product(),
+            lights_in_scene: renderer.resident.lights.groups.light_count(),
+            global_lights: renderer.shadows.global_nodes.len() as u32,
+            ..Default::default()
+        };
         if self.progress.has(Stage::Shadows) {
             counters.shadow_texels_redrawn = renderer.shadows.redraw.texels;
+            counters.shadow_causes = renderer.shadows.redraw.causes;
             counters.shadow_faces_drawn = renderer.shadows.redraw.faces;
         } else {
             // It had counted on the redraw.
             renderer.shadow_cache.clear();
         }
-        ViewInFlight { number: state.number, counters, totals: self.totals, blended_totals: self.blended_totals }
+        ViewInFlight {
+            number: state.number,
+            counters,
+            census: self.census,
+            totals: self.totals,
+            blended_totals: self.blended_totals,
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use crate::census::PendingCensus;
 use crate::draw_plan::DrawPlan;
 use crate::gpu::{Belt, Commands, Device, HostDevice, Slice, Timers, Uploads};
 use crate::passes::Passes;
@@ -31,7 +32,8 @@ pub struct RendererSettings {
     pub shadow_atlas_size: u32,
     /// A frame takes no more new meshes and textures once it has this many bytes of them. Default: no limit.
     pub upload_budget: u64,
-    /// Whether the device gathers the [`ViewCounters`] that cost time. Default: false.
+    /// Whether the device gathers the [`ViewCounters`] that cost time, in a pass that is built at its first use.
+    /// Default: false.
     pub count: bool,
     /// How many of each view's lights [`FrameReport::costliest_lights`] names. Any but 0 also turns
     /// [`count`](Self::count) on, and costs a walk over every tile's list and over the scene's lights. Default: 0.
@@ -69,6 +71,7 @@ pub(crate) struct ViewInFlight {
     pub counters: ViewCounters,
     /// Where the device copies its totals.
     pub totals: Slice,
+    pub census: Option<PendingCensus>,
     pub blended_totals: Option<Slice>,
 }
 
@@ -208,6 +211,7 @@ impl Renderer {
             timers.read(&mut self.report.passes);
             self.report.bytes_uploaded = bytes_uploaded;
             self.report.views.clear();
+            self.report.costliest_lights.clear();
             for view in views.drain(..) {
                 self.take_totals(&view);
             }
@@ -250,14 +254,16 @@ impl Renderer {
                 blended.light_lists.follow(&self.belt.read(totals));
             }
         }
-        self.report.views.push(ViewCounters {
-            listed_per_pixel: (u64::from(totals.listed_high) << 32 | u64::from(totals.listed_low)) as f64
-                / view.counters.pixels as f64,
+        let mut counters = ViewCounters {
             lights_in_view: totals.lights_in_view,
             instances_drawn: totals.instances_drawn,
             triangles_drawn: totals.triangles_drawn,
             shadow_triangles_drawn: totals.shadow_triangles_drawn,
             ..view.counters
-        });
+        };
+        if let Some(census) = &view.census {
+            census.read(&self.belt, self.report.views.len(), &mut counters, &mut self.report.costliest_lights);
+        }
+        self.report.views.push(counters);
     }
 }

@@ -90,6 +90,8 @@ pub struct ViewState {
     pub number: u64,
     pub gbuffer: GBufferImages,
     pub hdr: Image,
+    /// It exists while the view shows it.
+    pub overdraw: Option<Image>,
     pub light_lists: LightLists,
     pub counters: Counters,
     pub blended: Option<BlendedState>,
@@ -129,6 +131,7 @@ impl ViewState {
             )?,
             counters: Counters::new(device)?,
             blended: None,
+            overdraw: None,
             light_groups: Vec::new(),
             pyramid_levels,
             pyramid: Buffer::storage_for::<f32>(device, "depth pyramid", pyramid_levels.total())?,

@@ -2,12 +2,12 @@
 #version 460
 #include "compute.glsl"
 #include "receivers.glsl"
+#include "regions.glsl"
 
 layout(local_size_x = CHUNK_SIZE) in;
 layout(push_constant) uniform constants_block { CullConstants constants; };
 
 READS(BIND_CULL_RECORDS, CullRecord, records);
-READS(BIND_REGIONS, Region, regions);
 READS(BIND_JOBS, Job, jobs);
 READS(BIND_PYRAMID, float, pyramid);
 // For each job: which instances to draw, and which have the same triangles as the one before.
@@ -15,18 +15,6 @@ WRITES(BIND_JOB_MASKS, uvec2, job_masks);
 WRITES(BIND_HISTORY, uint, history);
 
 shared uint visible_bits, joined_bits;
-
-bool is_in_region(CullRecord record, uint region) {
-    vec3 center = relative_to(record.center_high, record.center_low, regions[region].origin_high, regions[region].origin_low);
-    bool inside = (record.visibility_flags & regions[region].visibility_mask) != 0u;
-    inside = inside && (record.exclusion & regions[region].exclusion) == 0u;
-    [[unroll]] for (uint i = 0u; i < 6u; i++) {
-        vec4 plane = regions[region].planes[i];
-        inside = inside && plane_at(plane, center) + dot(abs(plane.xyz), record.extent) >= 0.0;
-    }
-    vec3 gap = max(abs(center) - record.extent, 0.0);
-    return inside && length(gap) <= regions[region].radius;
-}
 
 bool is_over_receivers(uint cascade, uvec2 among, vec3 center, vec3 extent) {
     vec2 reach = vec2(dot(abs(cascades[cascade].texel_x.xyz), extent), dot(abs(cascades[cascade].texel_y.xyz), extent));
@@ -90,7 +78,7 @@ void main() {
         CullRecord record = records[slot];
         vec3 center = relative_to_camera(record.center_high, record.center_low);
         bool visible = is_in_region(record, job.region);
-        visible = visible && is_within_limits(center + record.object_sphere.xyz, record.object_sphere.w, record.limits);
+        visible = visible && is_within_limits(record);
         if (visible && constants.phase == PHASE_EARLY) visible = is_drawn_early(job, center, record.extent, bit);
         if (visible && constants.phase == PHASE_LATE) visible = !is_occluded(center, record.extent);
         uint cascade = regions[job.region].cascade;

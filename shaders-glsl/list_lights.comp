@@ -4,19 +4,33 @@
 #include "tiles.glsl"
 
 layout(local_size_x = 32) in;
+layout(push_constant) uniform constants_block { uint finest_level; };
 
 READS(BIND_TILE_LISTS, TileList, tile_lists);
 WRITES(BIND_FINE_LISTS, FineList, fine_lists);
 WRITES(BIND_LIST_POOL, uint, pool);
 
-void main() {
-    uvec2 parent = gl_WorkGroupID.xy, tile = child_tile(1u, parent, gl_LocalInvocationIndex);
-    TileList source = child_list(tile_lists[list_index(1u, parent)], gl_LocalInvocationIndex);
-    if (any(greaterThanEqual(tile, view.tiles[0].xy))) return;
+// Both loops walk a whole list and pick out their own: slower, but the same sums.
+FineList unsplit(TileList list) {
+    return FineList(list.indices + uvec2(0u, list.count), list.indices + uvec2(0u, list.count));
+}
 
-    // Without room, both loops walk the parent's list and pick out their own: slower, but the same sums.
-    // So they do where making the list would take more turns than a software device allows.
-    FineList list = FineList(source.indices + uvec2(0u, source.count), source.indices + uvec2(0u, source.count));
+// The list of a larger tile, which all its fine tiles share.
+FineList shared_list(uvec2 tile) {
+    TileList list = tile_lists[list_index(finest_level, tile >> tile_size_log2(finest_level) - tile_size_log2(0u))];
+    // One that found no room may be the list of every light, whose gaps would mislead the search.
+    if (list.mask_stride == 0u) return unsplit(list);
+    uint first = list.indices, last = list.indices + list.count;
+    while (first < last) {
+        uint middle = first + (last - first) / 2u;
+        if (entry_has(pool[middle], LIGHT_SIMPLE)) first = middle + 1u; else last = middle;
+    }
+    return FineList(uvec2(list.indices, first), uvec2(first, list.indices + list.count));
+}
+
+// A tile takes its parent's list without room, and where making its own would take more turns than a software device allows.
+FineList own_list(TileList source) {
+    FineList list = unsplit(source);
     if (source.count != 0u && source.count <= 32u * view.lights_per_round) {
         uint count = 0u, counted = 0u;
         do count += bitCount(pool[source.masks + counted]); while (++counted < blocks_of(source.count));
@@ -44,6 +58,18 @@ void main() {
             } while (next < end);
             list = FineList(uvec2(start + before, simple_end), uvec2(simple_end, end));
         }
+    }
+    return list;
+}
+
+void main() {
+    uvec2 parent = gl_WorkGroupID.xy, tile = child_tile(1u, parent, gl_LocalInvocationIndex);
+    if (any(greaterThanEqual(tile, view.tiles[0].xy))) return;
+    FineList list;
+    [[dont_flatten]] if (finest_level == 0u) {
+        list = own_list(child_list(tile_lists[list_index(1u, parent)], gl_LocalInvocationIndex));
+    } else {
+        list = shared_list(tile);
     }
     fine_lists[tile_index(0u, tile)] = list;
 

@@ -2,7 +2,6 @@
 // variants: WITH_SCOPES WITH_LOCAL_SHADOWS WITH_RECTS
 #version 460
 #extension GL_KHR_shader_subgroup_vote : require
-#include "compute.glsl"
 #include "shade.glsl"
 
 layout(local_size_x = TILE_WIDTH * TILE_HEIGHT) in;
@@ -19,12 +18,6 @@ vec3 emission_at(vec2 pixel) {
     return textureLod(emission_image, uv_of_pixel(pixel), 0.0).rgb;
 }
 
-void count_listed(FineList list, uvec2 tile) {
-    uvec2 size = uvec2(TILE_WIDTH, TILE_HEIGHT), covered = min(size, view.size - tile * size);
-    uint listed = (list.general.y - list.simple.x) * covered.x * covered.y;
-    if (atomicAdd(totals.listed_low, listed) > ~listed) atomicAdd(totals.listed_high, 1u);
-}
-
 // The part of a run of entries that this round takes.
 uvec2 in_round(uvec2 run) {
     return min(run.x + uvec2(round_index, round_index + 1u) * view.lights_per_round, run.y);
@@ -37,7 +30,6 @@ void main() {
     FineList list = lights_of(tile);
     uvec2 simple = in_round(list.simple), general = in_round(list.general);
     if (round_index != 0u && simple.x == simple.y && general.x == general.y) return;
-    if (view.count != 0u && round_index == 0u && gl_LocalInvocationID.x == 0u) count_listed(list, tile);
 
     // Threads past the edge repeat its pixel, and the background lights nothing: control flow stays uniform.
     uvec2 own = child_tile(0u, tile, gl_LocalInvocationID.x);

@@ -19,6 +19,10 @@ pub(crate) struct Slice {
 }
 
 impl Slice {
+    pub fn size(self) -> u64 {
+        self.size
+    }
+
     pub fn part(self, offset: u64, size: u64) -> Self {
         assert!(offset + size <= self.size, "a slice lies within its buffer");
         Self { buffer: self.buffer, offset: self.offset + offset, size }

@@ -27,6 +27,7 @@ pub(crate) struct VertexStream<'a> {
 pub(crate) enum Blend {
     Replace,
     Greatest,
+    Sum,
     /// The first output, plus the second times what is there.
     Filtered,
 }
@@ -35,6 +36,7 @@ impl Blend {
     fn state(self) -> vk::PipelineColorBlendAttachmentState {
         let (operation, kept) = match self {
             Self::Filtered => (vk::BlendOp::ADD, vk::BlendFactor::SRC1_COLOR),
+            Self::Sum => (vk::BlendOp::ADD, vk::BlendFactor::ONE),
             Self::Replace | Self::Greatest => (vk::BlendOp::MAX, vk::BlendFactor::ONE),
         };
         vk::PipelineColorBlendAttachmentState::default()

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::shaders;
-use crate::Error;
 use crate::gpu::{Buffer, Commands, Device, Pipeline};
 use crate::shared::*;
 use crate::view_state::{Counters, Levels};
+use crate::{Error, TileSize};
 
 /// With fewer places in the groups of lights in view, finding the tiles' planes costs more than it saves.
 const PLANES_FROM: u32 = 1024;
@@ -170,7 +170,14 @@ impl CullLights {
     }
 
     /// Needs the tiles' depths, if the view culls its lights.
-    pub fn record(&self, commands: &mut Commands, lists: &LightLists, counters: &Counters, uniforms: &ViewUniforms) {
+    pub fn record(
+        &self,
+        commands: &mut Commands,
+        lists: &LightLists,
+        counters: &Counters,
+        uniforms: &ViewUniforms,
+        size: TileSize,
+    ) {
         puffin::profile_function!();
         commands.begin_pass(c"place lights");
         commands.dispatch_groups(&self.place, &(), uniforms.light_count / GROUP_SIZE);
@@ -178,17 +185,21 @@ impl CullLights {
         if uniforms.cull_lights == 0 {
             return;
         }
-        for level in (1..TILE_LEVELS).rev() {
+        let finest_level = size as u32;
+        for level in (finest_level.max(1)..TILE_LEVELS).rev() {
             let (tiles, coarse) = (lists.levels.0[level as usize], usize::from(level > 1));
             commands.begin_pass(c"gather lights");
             commands.dispatch(&self.gather[coarse], &level, [tiles.x, tiles.y, 1]);
             commands.end_pass();
+            if level == finest_level {
+                break;
+            }
             commands.begin_pass(if level > 1 { c"test light bounds" } else { c"test light shapes" });
             commands.dispatch_indirect(&self.test[coarse], &level, counters.list_tests(level));
             commands.end_pass();
         }
         commands.begin_pass(c"list lights");
-        commands.dispatch(&self.list, &(), [lists.levels.0[1].x, lists.levels.0[1].y, 1]);
+        commands.dispatch(&self.list, &finest_level, [lists.levels.0[1].x, lists.levels.0[1].y, 1]);
         commands.end_pass();
     }
 }

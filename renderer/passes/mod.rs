@@ -1,7 +1,9 @@
 //! The passes of a frame, each in a file named like its shader or its chain of shaders.
 
+pub mod count;
 pub mod cull_instances;
 pub mod cull_lights;
+pub mod debug_view;
 pub mod depth_pyramid;
 pub mod gbuffer;
 mod geometry;
@@ -33,6 +35,9 @@ pub struct Passes {
     pub resolve: resolve::Resolve,
     pub transparents: transparents::Transparents,
     pub output: output::Output,
+    /// This and the next are built when they are first asked for.
+    pub count: Option<count::Count>,
+    pub debug_views: Option<debug_view::DebugViews>,
 }
 
 impl Passes {
@@ -48,9 +53,17 @@ impl Passes {
             shadow: shadow::Shadow::new(device, nearest)?,
             resolve: resolve::Resolve::new(device, uploads, nearest)?,
             transparents: transparents::Transparents::new(device, nearest),
+            count: None,
+            debug_views: None,
             output: output::Output::new(device, nearest),
         })
     }
+}
+
+/// What `slot` holds, which `make` gives it the first time.
+pub fn or_made<T>(slot: &mut Option<T>, make: impl FnOnce() -> Result<T, Error>) -> Result<&mut T, Error> {
+    let made = slot.take().map_or_else(make, Ok)?;
+    Ok(slot.insert(made))
 }
 
 /// The rectangle of that size at the origin.

@@ -88,8 +88,10 @@ impl Output {
             area,
         });
         commands.bind_image(BIND_HDR, hdr, self.nearest);
-        let (tone_map, encode_srgb) =
-            (u32::from(view.tone_map == ToneMap::PbrNeutral), u32::from(!takes_linear(target.format)));
+        let (tone_map, encode_srgb) = (
+            u32::from(view.tone_map == ToneMap::PbrNeutral && view.debug_view.is_none()),
+            u32::from(!takes_linear(target.format)),
+        );
         commands.use_pipeline(&pipelines.tone_map, &OutputConstants { tone_map, encode_srgb });
         commands.draw(3, 0..1);
         if view.debug.bounds {

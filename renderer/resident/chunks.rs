@@ -10,10 +10,10 @@ use smallvec::SmallVec;
 
 use super::overview::Overview;
 use super::{Numbers, slot_entry};
-use crate::Error;
 use crate::gpu::{Device, Table};
 use crate::scene::{Aabb, split_spatially};
 use crate::shared::{CHUNK_SIZE, CullRecord, Instance};
+use crate::{Error, Geometry};
 
 /// A chunk with fewer instances is merged with the next arrivals, or with another like it.
 const SPARSE: usize = CHUNK_SIZE as usize / 2;
@@ -47,6 +47,7 @@ pub struct Arrival {
 #[derive(Clone, Copy, Default)]
 pub struct Summary {
     pub bounds: Aabb,
+    pub geometry: Geometry,
     pub largest_radius: f64,
     pub has_moving: bool,
     /// Whether any has a rendering distance or a limit of size.
@@ -57,6 +58,7 @@ impl Summary {
     fn join(self, other: Self) -> Self {
         Self {
             bounds: self.bounds.union(other.bounds),
+            geometry: self.geometry.plus(other.geometry),
             largest_radius: self.largest_radius.max(other.largest_radius),
             has_moving: self.has_moving || other.has_moving,
             has_limits: self.has_limits || other.has_limits,
@@ -226,6 +228,7 @@ impl Chunks {
             let has_moving = self.chunks[number as usize].class.moving;
             let of_member = |(member, record): (&Member, &CullRecord)| Summary {
                 bounds: member.bounds,
+                geometry: Geometry { instances: 1, triangles: (record.index_count / 3).into() },
                 largest_radius: record.extent.element_sum().into(),
                 has_moving,
                 has_limits: record.limits != glam::Vec3::ZERO,

@@ -56,6 +56,10 @@ impl LightGroups {
         self.numbers.count * GROUP_SIZE
     }
 
+    pub fn light_count(&self) -> u32 {
+        self.count as u32
+    }
+
     pub fn class_of(&self, index: u32) -> LightClass {
         self.groups[(index / GROUP_SIZE) as usize].class
     }

@@ -135,6 +135,7 @@ impl SecondaryViews {
             camera,
             perspective,
             secondary_depth: depth_left,
+            debug_view: None,
             air_depth: 0.0,
             secondary: Self { crop: Some(crop), ..Self::default() },
             identity: kept.view.identity.clone(),

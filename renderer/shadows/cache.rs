@@ -140,6 +140,11 @@ impl Cache {
         &mut self.maps[request.map.expect("every request has been assigned")]
     }
 
+    /// Where that map is.
+    pub(super) fn tile(&self, request: &Request) -> Tile {
+        self.maps[request.map.expect("every request has been assigned")].tile
+    }
+
     /// Gives each request a map: the one that it had, where there is one.
     pub fn assign(&mut self, requests: &mut [Request], context: &Context, viewer: u64) {
         self.turn += 1;

@@ -9,6 +9,7 @@ mod causes;
 mod lens;
 mod local;
 mod pages;
+mod patches;
 mod redraw;
 mod sun;
 
@@ -94,6 +95,8 @@ impl Context<'_> {
 #[derive(Default)]
 pub struct ViewShadows {
     pub global_lights: Vec<GlobalLight>,
+    /// Their nodes. A lightmap whose light is gone comes last, and has none.
+    pub global_nodes: Vec<NodeId>,
     pub cascades: Vec<Cascade>,
     pub locals: Vec<LocalShadow>,
     pub redraw: Redraw,
@@ -110,6 +113,7 @@ impl ViewShadows {
         self.requests.clear();
         self.cascades.clear();
         self.global_lights.clear();
+        self.global_nodes.clear();
         let exclusion = context.resident.instances.shared_shadow_bit(context.view.perspective) | EXCLUDE_NON_CASTER;
         let lightmap = context.scene.lightmap().filter(|_| context.view.bake.is_none());
         let mut baked = None;
@@ -166,6 +170,7 @@ impl ViewShadows {
         let depth_plane = context.frustum.depth_plane.as_vec4();
         let end = |cascade: &Cascade| depth_plane.dot(cascade.sphere.with_w(1.0)) + cascade.sphere.w;
         let end_of = |count| self.cascades[cascades.clone()].iter().take(count).map(end).fold(f32::MIN, f32::max);
+        self.global_nodes.push(global.id);
         self.global_lights.push(GlobalLight {
             diffuse,
             flags: flags | more_flags,

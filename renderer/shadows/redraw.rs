@@ -179,7 +179,7 @@ fn texels(tile: Tile, rect: PageRect) -> vk::Rect2D {
     tile.rect((rect.min * page).into(), ((rect.max - rect.min) * page).into())
 }
 
-fn rects(request: &Request, tile: Tile, pages: Pages) -> impl Iterator<Item = (u32, vk::Rect2D)> {
+pub(super) fn rects(request: &Request, tile: Tile, pages: Pages) -> impl Iterator<Item = (u32, vk::Rect2D)> {
     pages.rects().flat_map(|rect| by_sheet(request, rect)).map(move |(_, rect)| (tile.layer, texels(tile, rect)))
 }
 

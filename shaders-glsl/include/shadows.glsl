@@ -86,6 +86,11 @@ float away_from_zero(float value, float least) {
     return value < 0.0 ? min(value, -least) : max(value, least);
 }
 
+// How much of a point a cascade takes, that many of its radii from its centre.
+float cascade_weight(float outward) {
+    return min((1.0 - outward) * float(CASCADE_BLEND_PARTS), 1.0);
+}
+
 // `least_depth` is the same in all threads, and no receiver is nearer along the view's axis.
 float sun_shadow(Receiver receiver, GlobalLight light, float least_depth) {
     uvec2 passed = uvec2(greaterThan(vec2(least_depth), light.cascade_ends));
@@ -97,7 +102,7 @@ float sun_shadow(Receiver receiver, GlobalLight light, float least_depth) {
         vec3 from_center = receiver.position - cascade.sphere.xyz;
         float outward_squared = dot(from_center, from_center) * cascade.per_radius_squared;
         [[dont_flatten]] if (outward_squared < 1.0) {
-            float share = left * min((1.0 - sqrt(outward_squared)) * float(CASCADE_BLEND_PARTS), 1.0);
+            float share = left * cascade_weight(sqrt(outward_squared));
             vec3 p = biased_position(receiver, light.shadow, light.to_light, cascade.texel_size), n = receiver.face_normal;
             vec2 tilt = vec2(dot(n, cascade.texel_x.xyz), dot(n, cascade.texel_y.xyz)) * cascade.texel_size;
             float depth_per_texel = dot(cascade.depth.xyz, light.to_light) * cascade.texel_size;

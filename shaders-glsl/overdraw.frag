@@ -1,0 +1,8 @@
+// Each fragment adds 1 to its pixel.
+#version 460
+
+layout(location = 0) out vec4 layers;
+
+void main() {
+    layers = vec4(1.0, 0.0, 0.0, 0.0);
+}
