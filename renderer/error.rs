@@ -12,9 +12,19 @@ pub enum Error {
     /// A Vulkan call failed.
     #[error("Vulkan failed: {0}")]
     Vulkan(#[from] vk::Result),
+    /// The device lacks what these name, or its host has not enabled it.
+    #[error("the device lacks, or was made without: {}", .0.join(", "))]
+    Missing(Vec<String>),
     /// Device memory could not be had.
-    #[error("device memory could not be allocated: {0}")]
-    Allocation(#[from] gpu_allocator::AllocationError),
+    #[error("{bytes} bytes of device memory could not be allocated for {purpose}: {cause}")]
+    Allocation {
+        /// What it was for, as [`MemoryUse`](crate::gpu::MemoryUse) names it.
+        purpose: &'static str,
+        /// The size asked for.
+        bytes: u64,
+        /// What the allocator said.
+        cause: vk::Result,
+    },
     /// A view has a value that gives no picture.
     #[error(transparent)]
     Scene(#[from] SceneError),

@@ -111,10 +111,11 @@ pub struct Renderer {
 
 impl Renderer {
     /// Makes a renderer, and builds all its pipelines but those of [`prepare_output`](Self::prepare_output).
+    /// [`Error::Missing`] names what the device lacks.
     ///
     /// # Safety
     ///
-    /// The handles are valid and outlive the renderer, and the device has the [`Requirements`](crate::gpu::Requirements).
+    /// The handles are valid and outlive the renderer, and the device was made with what `host` says is enabled.
     pub unsafe fn new(host: &HostDevice, settings: RendererSettings) -> Result<Self, Error> {
         puffin::profile_function!();
         // SAFETY: the caller vouches for the handles.
@@ -167,6 +168,11 @@ impl Renderer {
         commands: vk::CommandBuffer,
     ) -> Result<Frame<'a>, Error> {
         puffin::profile_function!();
+        let most = self.device.frames_in_flight.map_or(usize::MAX, |count| count.get() as usize);
+        if let Some(finished) = self.in_flight.len().checked_sub(most) {
+            // SAFETY: the host has promised that no more than the later frames still run.
+            unsafe { self.retire(self.in_flight[finished].id) };
+        }
         if self.device.use_shaders(&self.settings.shaders)? {
             self.shadow_cache.clear();
         }
@@ -223,6 +229,7 @@ impl Renderer {
         unsafe { self.device.retire(frame.0) };
         (self.report.pipelines_built, self.report.memory_bytes) =
             (self.device.pipelines_built(), self.device.memory_bytes());
+        self.device.list_memory(&mut self.report.memory);
     }
 
     /// Lets go of the staging memory that no frame holds, as after a level has loaded. Otherwise that happens a few
@@ -239,6 +246,13 @@ impl Renderer {
     /// Bytes of device and staging memory that it holds now.
     pub fn memory_bytes(&self) -> u64 {
         self.device.memory_bytes()
+    }
+
+    /// The same by purpose, in the order of their names.
+    pub fn memory(&self) -> Vec<crate::gpu::MemoryUse> {
+        let mut uses = Vec::new();
+        self.device.list_memory(&mut uses);
+        uses
     }
 
     /// The times and counters of the newest retired frame.

@@ -25,4 +25,6 @@ pub struct FrameReport {
     pub pipelines_built: u32,
     /// Bytes of device and staging memory that the renderer holds.
     pub memory_bytes: u64,
+    /// The same by purpose, in the order of their names.
+    pub memory: Vec<crate::gpu::MemoryUse>,
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Pod;
-use gpu_allocator::MemoryLocation;
 
 use super::{Buffer, Device, Slice};
 use crate::Error;
@@ -45,14 +44,14 @@ impl Belt {
             let usage = Usage::TRANSFER_SRC | Usage::TRANSFER_DST | Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER;
             // The spare eighth lets a slightly larger frame use the block again.
             let size = (padded + padded / 8).next_multiple_of(LEAST_BLOCK);
-            let buffer = Buffer::new(&self.device, self.name, size, usage, MemoryLocation::CpuToGpu)?;
+            let buffer = Buffer::new(&self.device, self.name, size, usage, true)?;
             self.blocks.push(Block { buffer, used: 0, frame });
         }
         let index = smallest.unwrap_or(self.blocks.len() - 1);
         let block = &mut self.blocks[index];
         let slice = block.buffer.slice().part(block.used, padded);
         (block.used, block.frame) = (block.used + padded, frame);
-        let bytes = block.buffer.memory.mapped_slice_mut().ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED)?;
+        let bytes = block.buffer.mapped_mut().ok_or(vk::Result::ERROR_MEMORY_MAP_FAILED)?;
         Ok((slice, &mut bytes[slice.offset as usize..][..size]))
     }
 
@@ -65,7 +64,7 @@ impl Belt {
     /// What the device wrote to a slice. Its frame has finished, and the belt has not retired it yet.
     pub fn read<T: Pod>(&self, slice: Slice) -> T {
         let block = self.blocks.iter().find(|block| block.buffer.slice().buffer == slice.buffer);
-        let bytes = block.and_then(|block| block.buffer.memory.mapped_slice()).expect("the slice is from this belt");
+        let bytes = block.and_then(|block| block.buffer.mapped()).expect("the slice is from this belt");
         bytemuck::pod_read_unaligned(&bytes[slice.offset as usize..][..size_of::<T>()])
     }
 

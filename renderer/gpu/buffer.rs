@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
-use gpu_allocator::vulkan::Allocation;
 
-use super::Device;
 use super::device::Garbage;
+use super::memory::Held;
+use super::{Device, MemoryRequest};
 use crate::Error;
 
 /// Part of a buffer. It must not be kept past the frame in which the buffer is dropped.
@@ -44,7 +43,7 @@ pub(crate) struct Buffer {
     raw: vk::Buffer,
     size: u64,
     usage: vk::BufferUsageFlags,
-    pub(super) memory: Allocation,
+    memory: Option<Held>,
 }
 
 impl Buffer {
@@ -66,25 +65,43 @@ impl Buffer {
     /// A buffer in device memory, of the least size.
     pub fn on_device(device: &Arc<Device>, name: &'static str, usage: vk::BufferUsageFlags) -> Result<Self, Error> {
         let usage = usage | vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
-        Self::new(device, name, Self::LEAST_SIZE, usage, MemoryLocation::GpuOnly)
+        Self::new(device, name, Self::LEAST_SIZE, usage, false)
     }
 
+    /// Every buffer is shared with the host's compute queue, which costs a buffer nothing.
     pub(super) fn new(
         device: &Arc<Device>,
         name: &'static str,
         size: u64,
         usage: vk::BufferUsageFlags,
-        location: MemoryLocation,
+        mapped: bool,
     ) -> Result<Self, Error> {
+        let (sharing, families) = device.sharing();
+        let info = vk::BufferCreateInfo::default().size(size).usage(usage);
         // SAFETY: the size is not 0, and the memory is bound once, as the buffer requires it.
         unsafe {
-            let raw = device.raw.create_buffer(&vk::BufferCreateInfo::default().size(size).usage(usage), None)?;
-            let mut buffer = Self { device: device.clone(), name, raw, size, usage, memory: Allocation::default() };
-            buffer.memory = device.allocate(name, device.raw.get_buffer_memory_requirements(raw), location, true)?;
-            device.raw.bind_buffer_memory(raw, buffer.memory.memory(), buffer.memory.offset())?;
+            let raw = device.raw.create_buffer(&info.sharing_mode(sharing).queue_family_indices(families), None)?;
+            let mut buffer = Self { device: device.clone(), name, raw, size, usage, memory: None };
+            let requirements = device.raw.get_buffer_memory_requirements(raw);
+            let request = MemoryRequest { purpose: name, requirements, mapped, linear: true };
+            let Held { memory, .. } = buffer.memory.insert(device.allocate(&request)?);
+            device.raw.bind_buffer_memory(raw, memory.memory, memory.offset)?;
             device.name(raw, name);
             Ok(buffer)
         }
+    }
+
+    /// Its bytes, if it was made mapped.
+    pub(super) fn mapped(&self) -> Option<&[u8]> {
+        let start = self.memory.as_ref()?.memory.mapped?;
+        // SAFETY: the allocator mapped at least the buffer's size, for as long as the buffer lives.
+        Some(unsafe { std::slice::from_raw_parts(start.as_ptr(), self.size as usize) })
+    }
+
+    pub(super) fn mapped_mut(&mut self) -> Option<&mut [u8]> {
+        let start = self.memory.as_ref()?.memory.mapped?;
+        // SAFETY: as above, and no other buffer has these bytes.
+        Some(unsafe { std::slice::from_raw_parts_mut(start.as_ptr(), self.size as usize) })
     }
 
     pub fn size(&self) -> u64 {
@@ -104,7 +121,7 @@ impl Buffer {
         let limit = if is_storage { self.device.limits.max_storage_buffer_range.into() } else { u64::MAX };
         Error::check_limit(self.name, size, limit)?;
         let grown = size.max(self.size + self.size / 2).min(limit).next_multiple_of(4).min(limit & !3);
-        let new = Self::new(&self.device, self.name, grown, self.usage, MemoryLocation::GpuOnly)?;
+        let new = Self::new(&self.device, self.name, grown, self.usage, false)?;
         Ok(Some(std::mem::replace(self, new)))
     }
 
@@ -125,6 +142,6 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         self.device.discard(Garbage::Buffer(self.raw));
-        self.device.discard(Garbage::Memory(std::mem::take(&mut self.memory)));
+        self.memory.take().into_iter().for_each(|memory| self.device.discard(Garbage::Memory(memory)));
     }
 }

@@ -2,39 +2,23 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::ffi::CString;
+use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::vk;
-use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc};
-use gpu_allocator::{AllocationSizes, MemoryLocation};
 
+use super::memory::{Held, Ledger};
 use super::variants::Registry;
+use super::{Capabilities, Capability, DefaultAllocator, HostDevice, LogCallback, MemoryRequest, MemoryUse};
 use crate::Error;
-
-/// A device that a host lends to a renderer. It was made with [`Requirements`](super::Requirements).
-#[derive(Clone, Copy)]
-pub struct HostDevice<'a> {
-    /// The instance.
-    pub instance: &'a ash::Instance,
-    /// The physical device.
-    pub physical_device: vk::PhysicalDevice,
-    /// The device.
-    pub device: &'a ash::Device,
-    /// The family of the queue that will run the renderer's commands.
-    pub queue_family: u32,
-    /// Whether the instance has `VK_EXT_debug_utils`. With it, objects have names and passes have labels.
-    pub debug_utils: bool,
-    /// A cache for the renderer's pipelines, or null.
-    pub pipeline_cache: vk::PipelineCache,
-}
 
 /// An object that its owner has dropped, and that a frame in flight may still use.
 pub(super) enum Garbage {
     Buffer(vk::Buffer),
     Image(vk::Image),
     ImageView(vk::ImageView),
-    Memory(Allocation),
+    Memory(Held),
     Pipeline(vk::Pipeline),
     PipelineLayout(vk::PipelineLayout),
     SetLayout(vk::DescriptorSetLayout),
@@ -65,10 +49,14 @@ pub(crate) struct Device {
     pub is_software: bool,
     pub(super) pipelines_built: AtomicU32,
     pub(super) registry: Mutex<Registry>,
-    memory_bytes: AtomicU64,
+    pub frames_in_flight: Option<NonZeroU32>,
+    enabled: Capabilities,
+    anisotropy: f32,
+    shared_families: Option<[u32; 2]>,
+    log: Option<LogCallback>,
     /// The frame being recorded, or the next one.
     frame: AtomicU64,
-    allocator: Mutex<Allocator>,
+    memory: Ledger,
     samplers: Mutex<HashMap<SamplerState, vk::Sampler>>,
     garbage: Mutex<VecDeque<(u64, Garbage)>>,
 }
@@ -83,21 +71,30 @@ impl Device {
     /// The handles are valid, and outlive the result.
     pub unsafe fn new(host: &HostDevice) -> Result<Arc<Self>, Error> {
         // SAFETY: the caller vouches for the handles.
+        let missing = unsafe { host.missing() };
+        if !missing.is_empty() {
+            return Err(Error::Missing(missing));
+        }
+        // SAFETY: as above.
         let (properties, families) = unsafe {
             (
                 host.instance.get_physical_device_properties(host.physical_device),
                 host.instance.get_physical_device_queue_family_properties(host.physical_device),
             )
         };
-        let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance: host.instance.clone(),
-            device: host.device.clone(),
-            physical_device: host.physical_device,
-            debug_settings: Default::default(),
-            buffer_device_address: false,
-            // Small blocks go back to the driver sooner.
-            allocation_sizes: AllocationSizes::new(32 << 20, 8 << 20),
-        })?;
+        let allocator = match &host.allocator {
+            Some(allocator) => allocator.clone(),
+            // SAFETY: as above.
+            None => Arc::new(unsafe { DefaultAllocator::new(host) }?),
+        };
+        let second_family = host.compute_queue_family.filter(|&family| family != host.queue_family);
+        let is_software = properties.device_type == vk::PhysicalDeviceType::CPU;
+        let anisotropy = host.anisotropy.unwrap_or(if is_software { 1 } else { 8 }).max(1);
+        let most = if host.enabled.contains(Capability::SamplerAnisotropy) {
+            properties.limits.max_sampler_anisotropy
+        } else {
+            1.0
+        };
         Ok(Arc::new(Self {
             raw: host.device.clone(),
             push_descriptor: ash::khr::push_descriptor::Device::new(host.instance, host.device),
@@ -105,12 +102,16 @@ impl Device {
             pipeline_cache: host.pipeline_cache,
             timestamp_bits: families.get(host.queue_family as usize).map_or(0, |family| family.timestamp_valid_bits),
             limits: properties.limits,
-            is_software: properties.device_type == vk::PhysicalDeviceType::CPU,
+            is_software,
+            anisotropy: f32::from(anisotropy).min(most),
             pipelines_built: AtomicU32::new(0),
             registry: Mutex::default(),
-            memory_bytes: AtomicU64::new(0),
+            frames_in_flight: host.frames_in_flight,
+            enabled: host.enabled,
+            shared_families: second_family.map(|second| [host.queue_family, second]),
+            log: host.log.clone(),
             frame: AtomicU64::new(0),
-            allocator: Mutex::new(allocator),
+            memory: Ledger::new(allocator),
             samplers: Mutex::default(),
             garbage: Mutex::default(),
         }))
@@ -129,7 +130,24 @@ impl Device {
     }
 
     pub fn memory_bytes(&self) -> u64 {
-        self.memory_bytes.load(Ordering::Relaxed)
+        self.memory.bytes()
+    }
+
+    pub fn list_memory(&self, into: &mut Vec<MemoryUse>) {
+        self.memory.list(into);
+    }
+
+    /// Whether the host has enabled it.
+    pub fn has(&self, capability: Capability) -> bool {
+        self.enabled.contains(capability)
+    }
+
+    /// Tells the host's callback, or else the `log` crate.
+    pub fn log(&self, level: log::Level, message: std::fmt::Arguments) {
+        match &self.log {
+            Some(callback) => callback(level, &message.to_string()),
+            None => log::log!(level, "{message}"),
+        }
     }
 
     pub fn sampler(&self, state: SamplerState) -> Result<vk::Sampler, Error> {
@@ -137,7 +155,11 @@ impl Device {
         if let Some(&sampler) = samplers.get(&state) {
             return Ok(sampler);
         }
+        let is_trilinear = state.minify == vk::Filter::LINEAR && state.mipmaps == Some(vk::SamplerMipmapMode::LINEAR);
+        let anisotropy = if is_trilinear && state.magnify == vk::Filter::LINEAR { self.anisotropy } else { 1.0 };
         let info = vk::SamplerCreateInfo::default()
+            .anisotropy_enable(anisotropy > 1.0)
+            .max_anisotropy(anisotropy)
             .mag_filter(state.magnify)
             .min_filter(state.minify)
             .mipmap_mode(state.mipmaps.unwrap_or(vk::SamplerMipmapMode::NEAREST))
@@ -171,12 +193,7 @@ impl Device {
                     Garbage::PipelineLayout(layout) => self.raw.destroy_pipeline_layout(layout, None),
                     Garbage::SetLayout(layout) => self.raw.destroy_descriptor_set_layout(layout, None),
                     Garbage::QueryPool(pool) => self.raw.destroy_query_pool(pool, None),
-                    Garbage::Memory(memory) => {
-                        self.memory_bytes.fetch_sub(memory.size(), Ordering::Relaxed);
-                        if let Err(error) = lock(&self.allocator).free(memory) {
-                            log::error!("device memory was not freed: {error}");
-                        }
-                    }
+                    Garbage::Memory(memory) => self.memory.free(memory),
                 }
             }
         }
@@ -199,18 +216,15 @@ impl Device {
         lock(&self.garbage).push_back((self.frame(), object));
     }
 
-    pub(super) fn allocate(
-        &self,
-        name: &str,
-        requirements: vk::MemoryRequirements,
-        location: MemoryLocation,
-        linear: bool,
-    ) -> Result<Allocation, Error> {
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
-        let description = AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        let memory = lock(&self.allocator).allocate(&description)?;
-        self.memory_bytes.fetch_add(memory.size(), Ordering::Relaxed);
-        Ok(memory)
+    pub(super) fn allocate(&self, request: &MemoryRequest) -> Result<Held, Error> {
+        self.memory.allocate(request).inspect_err(|error| self.log(log::Level::Error, format_args!("{error}")))
+    }
+
+    /// The sharing mode and the families of what both of the host's queues use.
+    pub(super) fn sharing(&self) -> (vk::SharingMode, &[u32]) {
+        self.shared_families
+            .as_ref()
+            .map_or((vk::SharingMode::EXCLUSIVE, &[]), |both| (vk::SharingMode::CONCURRENT, both))
     }
 
     pub(super) fn name(&self, object: impl vk::Handle, name: &str) {
@@ -219,7 +233,7 @@ impl Device {
         let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
         // SAFETY: callers pass an object that they have just made on this device.
         if let Err(error) = unsafe { debug_utils.set_debug_utils_object_name(&info) } {
-            log::warn!("{name:?} has no debug name: {error}");
+            self.log(log::Level::Warn, format_args!("{name:?} has no debug name: {error}"));
         }
     }
 }

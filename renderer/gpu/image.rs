@@ -4,11 +4,10 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use ash::vk;
-use gpu_allocator::MemoryLocation;
-use gpu_allocator::vulkan::Allocation;
 
-use super::Device;
 use super::device::Garbage;
+use super::memory::Held;
+use super::{Device, MemoryRequest};
 use crate::Error;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +42,7 @@ pub(crate) struct Image {
     views: Vec<vk::ImageView>,
     /// As of the commands recorded so far.
     pub(super) layout: Cell<vk::ImageLayout>,
-    memory: Allocation,
+    memory: Option<Held>,
 }
 
 impl Image {
@@ -53,6 +52,18 @@ impl Image {
         shape: ImageShape,
         usage: vk::ImageUsageFlags,
     ) -> Result<Self, Error> {
+        Self::with_sharing(device, name, shape, usage, false)
+    }
+
+    /// A `shared` image may be used by the host's compute queue too.
+    pub fn with_sharing(
+        device: &Arc<Device>,
+        name: &'static str,
+        shape: ImageShape,
+        usage: vk::ImageUsageFlags,
+        shared: bool,
+    ) -> Result<Self, Error> {
+        let (sharing, families) = if shared { device.sharing() } else { Default::default() };
         let ([width, height], range) = (shape.size, shape.range());
         Error::check_limit(name, width.max(height).into(), device.limits.max_image_dimension2_d.into())?;
         Error::check_limit(name, range.layer_count.into(), device.limits.max_image_array_layers.into())?;
@@ -63,17 +74,19 @@ impl Image {
             .mip_levels(shape.levels)
             .array_layers(range.layer_count)
             .samples(vk::SampleCountFlags::TYPE_1)
+            .sharing_mode(sharing)
+            .queue_family_indices(families)
             .usage(usage | vk::ImageUsageFlags::SAMPLED);
         // SAFETY: the size is within the device's limits, our formats are ones that Vulkan requires for their uses,
         // and the memory is bound once, as the image requires it, before views are made.
         unsafe {
             let raw = device.raw.create_image(&info, None)?;
             let layout = Cell::new(vk::ImageLayout::UNDEFINED);
-            let mut image =
-                Self { device: device.clone(), shape, raw, views: Vec::new(), layout, memory: Allocation::default() };
+            let mut image = Self { device: device.clone(), shape, raw, views: Vec::new(), layout, memory: None };
             let requirements = device.raw.get_image_memory_requirements(raw);
-            image.memory = device.allocate(name, requirements, MemoryLocation::GpuOnly, false)?;
-            device.raw.bind_image_memory(raw, image.memory.memory(), image.memory.offset())?;
+            let request = MemoryRequest { purpose: name, requirements, mapped: false, linear: false };
+            let Held { memory, .. } = image.memory.insert(device.allocate(&request)?);
+            device.raw.bind_image_memory(raw, memory.memory, memory.offset)?;
             device.name(raw, name);
 
             let whole =
@@ -111,6 +124,6 @@ impl Drop for Image {
             self.device.discard(Garbage::ImageView(view));
         }
         self.device.discard(Garbage::Image(self.raw));
-        self.device.discard(Garbage::Memory(std::mem::take(&mut self.memory)));
+        self.memory.take().into_iter().for_each(|memory| self.device.discard(Garbage::Memory(memory)));
     }
 }

@@ -3,9 +3,12 @@
 
 mod belt;
 mod buffer;
+mod capabilities;
 mod commands;
 mod device;
+mod host_device;
 mod image;
+mod memory;
 mod pipeline;
 mod requirements;
 mod statistics;
@@ -14,8 +17,11 @@ mod timers;
 mod uploads;
 mod variants;
 
-pub use device::HostDevice;
-pub use requirements::*;
+pub use capabilities::{Capabilities, Capability};
+pub use host_device::{Dispatch, HostDevice, LogCallback};
+pub use log::Level as LogLevel;
+pub use memory::{Allocator, DefaultAllocator, Memory, MemoryRequest, MemoryUse};
+pub use requirements::{Limit, Requirements};
 pub use statistics::PassStatistics;
 pub use timers::PassTime;
 

@@ -7,7 +7,7 @@ use ash::{ext, vk};
 
 use super::instance::Instance;
 use super::{DeviceInfo, HostError, Messages};
-use crate::gpu::{HostDevice, Requirements};
+use crate::gpu::{Capabilities, HostDevice, Requirements};
 
 /// Which device to open, and how.
 #[derive(Clone, Debug, Default)]
@@ -20,12 +20,13 @@ pub struct VulkanOptions {
     pub messages: Messages,
 }
 
-/// An instance, a device that meets the [`Requirements`], and a queue. Any number of hosts and threads may share it.
+/// An instance, a device with every capability that it offers, and a queue. Any number of hosts and threads may share it.
 pub struct Vulkan {
     pub(super) instance: Arc<Instance>,
     pub(super) physical_device: vk::PhysicalDevice,
     pub(super) device: ash::Device,
     pub(super) queue_family: u32,
+    enabled: Capabilities,
     queue: Mutex<vk::Queue>,
     names: Option<ext::debug_utils::Device>,
     info: DeviceInfo,
@@ -68,8 +69,11 @@ impl Vulkan {
         let physical_device = handles[info.index];
         let queue_family = find_family(physical_device).expect("a suitable device has a queue");
 
-        let mut required = Requirements::default();
-        let extensions: Vec<_> = Requirements::EXTENSIONS.iter().chain(extensions).map(|name| name.as_ptr()).collect();
+        // SAFETY: the handle is this instance's, and a suitable device has the version.
+        let enabled = unsafe { Capabilities::offered(&instance.raw, physical_device) };
+        let mut required = Requirements::enabling(enabled);
+        let extensions: Vec<_> =
+            enabled.extensions().map(CStr::as_ptr).chain(extensions.iter().map(|name| name.as_ptr())).collect();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
         let create = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
@@ -83,7 +87,8 @@ impl Vulkan {
         let queue = unsafe { device.get_device_queue(queue_family, 0) };
         let names = instance.debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device));
         log::info!("using {} ({})", info.name, info.driver);
-        let vulkan = Self { instance, physical_device, device, queue_family, queue: Mutex::new(queue), names, info };
+        let vulkan =
+            Self { instance, physical_device, device, queue_family, enabled, queue: Mutex::new(queue), names, info };
         vulkan.named(vulkan.device.handle(), "host device");
         vulkan.named(queue, "host queue");
         Ok(Arc::new(vulkan))
@@ -101,14 +106,11 @@ impl Vulkan {
 
     /// The handles, to make a [`Renderer`](crate::Renderer) or objects of one's own. Drop those first.
     pub fn host_device(&self) -> HostDevice<'_> {
+        let Instance { entry, raw, debug_utils, .. } = &*self.instance;
         HostDevice {
-            instance: &self.instance.raw,
-            physical_device: self.physical_device,
-            device: &self.device,
-            queue_family: self.queue_family,
-            debug_utils: self.instance.debug_utils,
-            // Drivers keep their own cache on disk.
-            pipeline_cache: vk::PipelineCache::null(),
+            enabled: self.enabled,
+            debug_utils: *debug_utils,
+            ..HostDevice::new(entry, raw, self.physical_device, &self.device, self.queue_family)
         }
     }
 
