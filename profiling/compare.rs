@@ -50,7 +50,7 @@ struct Run {
 impl Run {
     fn read(path: &Path) -> Result<Self> {
         let run: Self = versioned::read(path, report::FORMAT)?;
-        let Samples { frame_ms, cpu_ms, pass_ms } = &run.samples;
+        let Samples { frame_ms, cpu_ms, pass_ms, .. } = &run.samples;
         let has_times = [frame_ms, cpu_ms].into_iter().chain(pass_ms.values()).all(|times| !times.is_empty());
         ensure!(has_times, "{} has an empty list of times", path.display());
         Ok(run)
@@ -60,8 +60,9 @@ impl Run {
 pub fn run(args: &CompareArgs, out: &mut impl Write) -> Result<ExitCode> {
     let (a, b) = (Run::read(&args.before)?, Run::read(&args.after)?);
     for key in report::CONDITIONS {
-        let [before, after] = [&a, &b].map(|run| run.other.get(key).unwrap_or(&Value::Null));
-        if before != after {
+        // An older report does not say how a newer switch was set.
+        if let Some((before, after)) = a.other.get(key).zip(b.other.get(key)).filter(|(before, after)| before != after)
+        {
             writeln!(out, "{key} differs: {before} in A, {after} in B")?;
         }
     }

@@ -4,21 +4,28 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use lucerna::FrameReport;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Number;
+
+use crate::counters::{self, DearLight};
 
 /// Rises when a field changes its meaning or goes; new fields leave it as it is.
 pub const FORMAT: u32 = 1;
 /// The fields of a [`Report`] that say what was run, and on what.
-pub const CONDITIONS: [&str; 12] = [
+pub const CONDITIONS: [&str; 16] = [
     "scene",
     "device",
     "driver",
     "size",
+    "lights",
     "frames",
     "frames_in_flight",
     "shadow_cache",
     "light_culling",
     "occlusion_culling",
+    "tile_size",
+    "debug_view",
+    "shader_debug_info",
     "path",
     "walk",
     "moving_sun",
@@ -32,7 +39,7 @@ pub struct Spread {
     max: f64,
     p90: f64,
     p95: f64,
-    p99: f64,
+    pub p99: f64,
 }
 
 impl Spread {
@@ -53,7 +60,7 @@ impl Spread {
     }
 }
 
-/// The work of one frame.
+/// The work of one frame, in the figures of which less is better. `check` holds these to its baselines.
 #[derive(Serialize)]
 pub struct Counters {
     pub listed_per_pixel: f64,
@@ -94,27 +101,28 @@ impl Counters {
     }
 }
 
-/// Each frame's times in milliseconds, from frame 0.
+/// Each frame's times in milliseconds, and its counters, from frame 0.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Samples {
     pub frame_ms: Vec<f64>,
     pub cpu_ms: Vec<f64>,
     pub pass_ms: BTreeMap<String, Vec<f64>>,
+    #[serde(default)]
+    pub counters: BTreeMap<String, Vec<f64>>,
 }
 
 impl Samples {
     /// One row for each frame. Every frame has its passes and its counters.
-    pub fn write_csv(&self, counters: &[Counters], out: &mut impl Write) -> io::Result<()> {
-        let passes = self.pass_ms.iter().map(|(name, times)| (format!("{}_ms", name.replace(' ', "_")), times));
+    pub fn write_csv(&self, out: &mut impl Write) -> io::Result<()> {
+        let passes = self.pass_ms.iter().map(|(name, times)| (format!("{}_ms", counters::identifier(name)), times));
         let times: Vec<_> =
             [("frame_ms".into(), &self.frame_ms), ("cpu_ms".into(), &self.cpu_ms)].into_iter().chain(passes).collect();
-        for (frame, counters) in counters.iter().enumerate() {
-            let times = times.iter().map(|(name, times)| (name.clone(), format!("{:.4}", times[frame])));
-            let counters = counters.by_name().into_iter().map(|(name, value)| (name, value.to_string()));
-            let (names, values): (Vec<_>, Vec<_>) = times.chain(counters).unzip();
-            if frame == 0 {
-                writeln!(out, "frame,{}", names.join(","))?;
-            }
+        let names: Vec<_> =
+            times.iter().map(|(name, _)| name).chain(self.counters.keys()).map(String::as_str).collect();
+        writeln!(out, "frame,{}", names.join(","))?;
+        for frame in 0..self.frame_ms.len() {
+            let times = times.iter().map(|(_, times)| format!("{:.4}", times[frame]));
+            let values: Vec<_> = times.chain(self.counters.values().map(|counts| counts[frame].to_string())).collect();
             writeln!(out, "{frame},{}", values.join(","))?;
         }
         Ok(())
@@ -128,12 +136,16 @@ pub struct Report {
     pub device: String,
     pub driver: String,
     pub size: [u32; 2],
+    pub lights: Option<u64>,
     pub frames: u32,
     pub warmup: u32,
     pub frames_in_flight: usize,
     pub shadow_cache: bool,
     pub light_culling: bool,
     pub occlusion_culling: bool,
+    pub tile_size: &'static str,
+    pub debug_view: Option<&'static str>,
+    pub shader_debug_info: bool,
     pub path: Option<String>,
     pub walk: bool,
     pub moving_sun: bool,
@@ -143,7 +155,10 @@ pub struct Report {
     pub listed_per_pixel: f64,
     pub load_to_first_frame_ms: f64,
     pub peak_rss_mb: Option<f64>,
-    pub counters: Counters,
+    #[serde(serialize_with = "without_empty_fractions")]
+    pub counters: BTreeMap<String, f64>,
+    pub pass_statistics: BTreeMap<&'static str, BTreeMap<&'static str, u64>>,
+    pub costliest_lights: Vec<DearLight>,
     pub samples: Samples,
 }
 
@@ -160,13 +175,22 @@ impl Report {
         for (name, median) in passes {
             writeln!(out, "  {name:22}{median:10.3}")?;
         }
-        writeln!(out, "\n{:24}{:10.1}", "lights listed per pixel", self.listed_per_pixel)?;
-        writeln!(out, "{:24}{:10}", "lights in view", counters.lights_in_view)?;
-        writeln!(out, "{:24}{:10}", "triangles drawn", counters.triangles_drawn)?;
-        writeln!(out, "{:24}{:10}", "shadow texels redrawn", counters.shadow_texels_redrawn)?;
-        writeln!(out, "{:24}{:10.0}", "first frame after, ms", self.load_to_first_frame_ms)?;
-        self.peak_rss_mb.map_or(Ok(()), |peak| writeln!(out, "{:24}{peak:10.0}", "peak memory, MiB"))
+        writeln!(out)?;
+        for (name, value) in counters::worth_showing(counters) {
+            writeln!(out, "{name:42}{value:12}")?;
+        }
+        writeln!(out, "{:42}{:12.0}", "first frame after, ms", self.load_to_first_frame_ms)?;
+        self.peak_rss_mb.iter().try_for_each(|peak| writeln!(out, "{:42}{peak:12.0}", "peak memory, MiB"))?;
+        if !self.costliest_lights.is_empty() {
+            writeln!(out, "\n{}", DearLight::HEADING)?;
+        }
+        self.costliest_lights.iter().try_for_each(|light| writeln!(out, "{light}"))
     }
+}
+
+fn without_empty_fractions<S: Serializer>(counters: &BTreeMap<String, f64>, out: S) -> Result<S::Ok, S::Error> {
+    let number = |value: f64| Number::from_f64(value).filter(|_| value.fract() != 0.0).unwrap_or((value as u64).into());
+    out.collect_map(counters.iter().map(|(name, &value)| (name, number(value))))
 }
 
 /// Such as "+12.5%".

@@ -70,6 +70,16 @@ pub enum TileSize {
     Huge,
 }
 
+impl TileSize {
+    /// Every one, from the smallest up.
+    pub const ALL: [Self; 4] = [Self::Fine, Self::Medium, Self::Large, Self::Huge];
+
+    /// Its width and height, as the command line spells them.
+    pub const fn name(self) -> &'static str {
+        ["8x4", "32x32", "256x128", "1024x1024"][self as usize]
+    }
+}
+
 /// What a view is baking. No draw limit or shadow far distance applies then.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bake {

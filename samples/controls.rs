@@ -14,7 +14,7 @@ Controls:
   middle drag   pan              Shift     fly faster       Space   pause the motion
   wheel         zoom             R         reset the view   Esc     quit
   Ctrl-click    pick a light     1 to 6    open a panel     F1      show or hide the panels
-                                                            C       capture in RenderDoc";
+                                 V         next debug view  C       capture in RenderDoc";
 
 /// In radians a pixel.
 const TURN_RATE: f64 = 0.005;

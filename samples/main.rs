@@ -10,6 +10,8 @@ mod check;
 #[path = "../profiling/compare.rs"]
 mod compare;
 mod controls;
+#[path = "../profiling/counters.rs"]
+mod counters;
 mod devices;
 mod exposure;
 mod motion;
@@ -18,6 +20,8 @@ mod output;
 #[cfg(feature = "overlay")]
 mod overlay;
 mod picture;
+#[path = "../profiling/plot.rs"]
+mod plot;
 mod probe;
 mod render;
 #[cfg(feature = "overlay")]
@@ -28,6 +32,8 @@ mod scenes;
 mod session;
 #[cfg(feature = "overlay")]
 mod shader_watch;
+#[path = "../profiling/sweep.rs"]
+mod sweep;
 #[path = "../profiling/trace.rs"]
 mod trace;
 mod versioned;
@@ -60,6 +66,7 @@ const RENDER_EXAMPLES: &str = "\
 Examples:
   lucerna render gallery --camera aisle --size 1920x1080 --out aisle.png
   lucerna render level.glb --frame 90 --show-lights --out lights.png
+  lucerna render level.glb --debug-view lights-per-tile --out heat.png
   lucerna render level.glb --out radiance.exr";
 
 const COMPLETION_EXAMPLES: &str = "\
@@ -92,6 +99,9 @@ enum Command {
     /// Say which passes changed between two runs of `bench --json`
     #[command(after_help = compare::HELP)]
     Compare(compare::CompareArgs),
+    /// Draw a sweep of `bench` as SVG
+    #[command(after_help = plot::HELP)]
+    Plot(plot::PlotArgs),
     /// Compare a suite's pictures and counters with their baselines
     #[command(after_help = check::HELP)]
     Check(check::CheckArgs),
@@ -140,8 +150,9 @@ fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
     match cli.command {
         Command::Render(args) => render::run(&args, &session)?,
         Command::View(args) => view::run(&args, &session)?,
-        Command::Bench(args) => bench::run(&args, &session, started, &mut text)?,
+        Command::Bench(args) => bench::run(args, &session, started, &mut text)?,
         Command::Compare(args) => status = compare::run(&args, &mut text)?,
+        Command::Plot(args) => plot::run(&args)?,
         Command::Check(args) => status = check::run(&args, &session)?,
         Command::CheckCase(args) => check::record::run(&args, &session)?,
         Command::Probe { scene, probe } => probe::run(&scene.open_unbaked()?, &probe, &mut text)?,

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use lucerna::View;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lucerna::glam::{DVec2, DVec3};
 use lucerna::import::{self, FileCamera, ImportOptions, SceneFile};
 use lucerna::scene::{Aabb, Camera, Perspective, Projection, Scene, Transform};
+use lucerna::{DebugView, TileSize, View};
 
 use crate::scenes;
 use crate::session::{self, Session};
@@ -16,7 +17,7 @@ const MAX_SIDE: u32 = 16_384;
 /// A frame keeps about 100 bytes a pixel, and this many fill 8K by 8K.
 const MAX_PIXELS: u32 = 1 << 26;
 /// A light takes about 400 bytes.
-const MAX_LIGHTS: u64 = 10_000_000;
+pub const MAX_LIGHTS: u64 = 10_000_000;
 
 #[derive(clap::Args)]
 pub struct SceneArgs {
@@ -25,7 +26,7 @@ pub struct SceneArgs {
     pub scene: PathBuf,
     /// The number of lights in a built-in scene
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=MAX_LIGHTS))]
-    lights: Option<u64>,
+    pub lights: Option<u64>,
     /// Another folder that the file may take buffers and images from; may be repeated
     #[arg(long = "root", value_name = "DIR")]
     roots: Vec<PathBuf>,
@@ -121,6 +122,17 @@ pub struct CameraArgs {
     /// Also draw what other objects hide
     #[arg(long)]
     no_occlusion_culling: bool,
+    /// The smallest tiles that lights are culled into
+    #[arg(long, value_name = "WxH", default_value = "8x4", value_parser = one_of(&TileSize::ALL, TileSize::name))]
+    tile_size: TileSize,
+    /// Show the renderer's own data in place of the picture
+    #[arg(long, value_name = "WHAT", value_parser = one_of(&DebugView::ALL, DebugView::name))]
+    debug_view: Option<DebugView>,
+}
+
+fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+    let named = move |text: String| *all.iter().find(|&&one| name(one) == text).expect("clap has checked the name");
+    PossibleValuesParser::new(all.iter().map(|&one| name(one))).map(named)
 }
 
 impl CameraArgs {
@@ -131,7 +143,7 @@ impl CameraArgs {
             None => framing_camera(&file.scene, self.size),
         };
         let mut view = View::new(self.size, camera);
-        view.perspective = self.perspective;
+        (view.perspective, view.tile_size, view.debug_view) = (self.perspective, self.tile_size, self.debug_view);
         (view.light_culling, view.occlusion_culling) = (!self.no_light_culling, !self.no_occlusion_culling);
         Ok(view)
     }
@@ -157,7 +169,7 @@ pub fn parse_sides(text: &str, longest: u32) -> Result<[u32; 2], String> {
     fits.then_some(size).ok_or_else(|| format!("each side must be from 1 to {longest}"))
 }
 
-fn parse_size(text: &str) -> Result<[u32; 2], String> {
+pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
     let size = parse_sides(text, MAX_SIDE)?;
     (size[0] * size[1] <= MAX_PIXELS).then_some(size).ok_or("the area must be at most that of 8192x8192".into())
 }

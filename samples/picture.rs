@@ -66,6 +66,13 @@ impl PictureFile {
             session.end_frame(headless.renderer().report());
             return self.write(&radiance);
         }
+        if view.debug_view.is_some() {
+            // It needs no exposure, and a mean of samples would be a value that no pixel has.
+            look.apply(scene, view)?;
+            let values = headless.colors(scene, view)?;
+            session.end_frame(headless.renderer().report());
+            return self.write(&values);
+        }
         expose(session, headless, scene, view, look)?;
         self.write(&anti_aliased(session, headless, scene, view, &ProgressBar::new(SAMPLES.len() as u64))?)
     }

@@ -29,6 +29,6 @@ pub fn run(args: &RenderArgs, session: &Session) -> Result<()> {
     }
     let mut file = args.scene.open(session)?;
     let mut view = args.camera.view(&file)?;
-    let mut headless = session.headless(args.renderer.settings())?;
+    let mut headless = session.headless(args.renderer.settings()?)?;
     out.render(session, &mut headless, &mut file.scene, &mut view, &args.look)
 }

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 use lucerna::host::{Headless, MAX_FRAMES_IN_FLIGHT, Vulkan, VulkanOptions};
+use lucerna::shaders::Compiler;
 use lucerna::{FrameReport, RendererSettings};
 
 use crate::capture::{Capture, CaptureArgs};
@@ -64,11 +65,19 @@ pub struct RendererArgs {
     /// Redraw every shadow in every frame
     #[arg(long)]
     no_shadow_cache: bool,
+    /// Compile the shaders with their source and line numbers, for Nsight, RGP and RenderDoc
+    #[arg(long)]
+    pub shader_debug_info: bool,
 }
 
 impl RendererArgs {
-    pub fn settings(&self) -> RendererSettings {
-        RendererSettings { shadow_cache: !self.no_shadow_cache, ..default_settings() }
+    pub fn compiler(&self) -> Compiler {
+        Compiler { debug_info: self.shader_debug_info, ..Default::default() }
+    }
+
+    pub fn settings(&self) -> Result<RendererSettings> {
+        let shaders = self.shader_debug_info.then(|| self.compiler().shaders()).transpose()?.unwrap_or_default();
+        Ok(RendererSettings { shadow_cache: !self.no_shadow_cache, shaders, ..default_settings() })
     }
 }
 

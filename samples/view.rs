@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use lucerna::View;
 use lucerna::ash::vk::PresentModeKHR;
 use lucerna::host::{Pacing, Windowed};
 use lucerna::import::SceneFile;
 use lucerna::scene::Camera;
+use lucerna::{DebugView, View};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
 use winit::event::{KeyEvent, WindowEvent};
@@ -100,7 +100,8 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
     #[cfg(feature = "overlay")]
     let capture = FrameCapture::new(args.capture, args.frames)?;
     #[cfg(feature = "overlay")]
-    let shaders = args.shaders.as_deref().map(|folder| ShaderWatch::start(folder, Default::default())).transpose()?;
+    let shaders =
+        args.shaders.as_deref().map(|folder| ShaderWatch::start(folder, args.renderer.compiler())).transpose()?;
     let events = EventLoop::new().map_err(|error| {
         log::debug!("{error}");
         anyhow!("no display can be opened; with none, `lucerna render --out picture.png` draws the same scene")
@@ -172,7 +173,7 @@ impl Viewer<'_> {
         let mut host = Windowed::new(
             window.clone(),
             &self.session.options,
-            self.session.with_timers(self.args.renderer.settings()),
+            self.session.with_timers(self.args.renderer.settings()?),
         )?;
         host.set_pacing(self.args.pacing())?;
         #[cfg(feature = "overlay")]
@@ -242,7 +243,8 @@ impl Viewer<'_> {
             let (path, [width, height]) = (&self.args.scene.scene, view.size);
             let name = path.file_name().unwrap_or_default().display();
             let gpu = if report.passes.is_empty() { String::new() } else { format!(", GPU {:.1} ms", gpu_ms(report)) };
-            window.set_title(&format!("{name} - {width}x{height} - {frame_ms:.1} ms{gpu} - Lucerna"));
+            let shown = view.debug_view.map(|shown| format!(" ({})", shown.name())).unwrap_or_default();
+            window.set_title(&format!("{name}{shown} - {width}x{height} - {frame_ms:.1} ms{gpu} - Lucerna"));
         }
         if self.args.frames.is_some_and(|frames| self.frames >= frames) {
             events.exit();
@@ -254,6 +256,10 @@ impl Viewer<'_> {
         match key {
             KeyCode::KeyL => self.view.debug.lights ^= true,
             KeyCode::KeyB => self.view.debug.bounds ^= true,
+            KeyCode::KeyV => {
+                let next = self.view.debug_view.map_or(0, |shown| shown as usize + 1);
+                self.view.debug_view = DebugView::ALL.get(next).copied();
+            }
             KeyCode::KeyR => self.controls.reset(),
             KeyCode::Space => self.paused ^= true,
             KeyCode::Escape => events.exit(),

@@ -4,7 +4,8 @@
 from __future__ import annotations
 
 import argparse
-import math
+import json
+import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -21,42 +22,6 @@ STEPS = [
     (100_000, 1.2, 0.01, "hall-100k"),
     (1_000_000, 0.45, 0.01, "hall-100k"),
 ]
-WIDTH, HEIGHT, MARGIN = 640, 400, 60
-
-Series = list[tuple[int, float]]
-
-
-def plot(title: str, lines: dict[str, Series]) -> str:
-    """Frame time against light count, both logarithmic."""
-    logs = [math.log10(ms) for line in lines.values() for _, ms in line]
-    low, high = math.floor(min(logs)), math.ceil(max(logs))
-
-    def x(lights: float) -> float:
-        return round(MARGIN + (WIDTH - 2 * MARGIN) * (math.log10(lights) - 1) / 5, 1)
-
-    def y(ms: float) -> float:
-        return round(HEIGHT - MARGIN - (HEIGHT - 2 * MARGIN) * (math.log10(ms) - low) / (high - low), 1)
-
-    def text(left: float, top: float, words: str, anchor: str = "middle", color: str = "#333") -> str:
-        return f'<text x="{left}" y="{top}" text-anchor="{anchor}" fill="{color}">{words}</text>'
-
-    parts = ['<rect width="100%" height="100%" fill="#fff"/>', text(WIDTH / 2, 28, title)]
-    parts.append(text(WIDTH / 2, HEIGHT - 14, "moving lights"))
-    for lights in (10**power for power in range(1, 7)):
-        parts.append(f'<path d="M{x(lights)} {MARGIN}V{HEIGHT - MARGIN}" stroke="#ddd"/>')
-        parts.append(text(x(lights), HEIGHT - MARGIN + 20, f"{lights:,}"))
-    for decade in (10**power for power in range(low, high + 1)):
-        parts.append(f'<path d="M{MARGIN} {y(decade)}H{WIDTH - MARGIN}" stroke="#ddd"/>')
-        parts.append(text(MARGIN - 8, y(decade) + 4, f"{decade:,}", "end"))
-    for (name, line), color in zip(lines.items(), ("#777", "#c2410c")):
-        points = " ".join(f"{x(lights)},{y(ms)}" for lights, ms in line)
-        parts.append(f'<polyline points="{points}" fill="none" stroke="{color}" stroke-width="2"/>')
-        for lights, ms in line:
-            parts.append(f'<circle cx="{x(lights)}" cy="{y(ms)}" r="3" fill="{color}"/>')
-            parts.append(text(x(lights), y(ms) - 9, f"{ms:,.0f}" if ms >= 10 else f"{ms:.2g}", color=color))
-        parts.append(text(x(line[-1][0]) + 7, y(line[-1][1]) + 12, name, "start", color))
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif"'
-    return "\n".join([f'{head} font-size="13">', *parts, "</svg>\n"])
 
 
 def main() -> None:
@@ -67,7 +32,7 @@ def main() -> None:
     parser.add_argument("--frames", default="5")
     args = parser.parse_args()
     peer = build_peer()
-    lines: dict[str, Series] = {"Bevy": [], "Lucerna": []}
+    lines: dict[str, list[tuple[int, float]]] = {"Bevy": [], "Lucerna": []}
     print(f"{'lights':>9} {'Bevy ms':>9} {'ours ms':>9}")
     for count, reach, power, settings in STEPS:
         with tempfile.TemporaryDirectory() as folder:
@@ -78,7 +43,16 @@ def main() -> None:
         for line, report in zip(lines.values(), reports):
             line.append((count, report["frame_ms"]["median"]))
         print(f"{count:9}", *(f"{line[-1][1]:9.1f}" for line in lines.values()), flush=True)
-    args.svg.write_text(plot(f"Milliseconds a frame at {args.size}", lines))
+    plot = {
+        "format": 1,
+        "title": f"Milliseconds a frame at {args.size}",
+        "x_label": "moving lights",
+        "lines": [{"name": name, "points": points} for name, points in reversed(lines.items())],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "sweep.json")
+        path.write_text(json.dumps(plot))
+        subprocess.run([args.lucerna, "plot", str(path), "--out", str(args.svg)], check=True)
 
 
 if __name__ == "__main__":

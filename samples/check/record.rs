@@ -51,7 +51,7 @@ pub fn run(RecordArgs { to, case }: &RecordArgs, session: &Session) -> Result<()
     let mut file = case.scene.open(session)?;
     let (motion, mut view) = Motion::new(&case.motion, &case.camera, &mut file)?;
     let meter = case.look.apply(&mut file.scene, &mut view)?;
-    let mut headless = session.headless(case.renderer.settings())?;
+    let mut headless = session.headless(case.renderer.settings()?)?;
 
     headless.renderer_mut().settings.count = true;
     let mut frames = Vec::new();

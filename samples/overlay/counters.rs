@@ -5,7 +5,6 @@ use lucerna::FrameReport;
 use lucerna::scene::{NodeId, Scene};
 
 use super::lights;
-use crate::report::Counters;
 
 /// Gives the light that was clicked on.
 pub fn show(ui: &mut Ui, report: &FrameReport, scene: &Scene) -> Option<NodeId> {
@@ -25,7 +24,7 @@ pub fn show(ui: &mut Ui, report: &FrameReport, scene: &Scene) -> Option<NodeId> 
     });
     ui.separator();
     Grid::new("counters").striped(true).min_row_height(12.0).show(ui, |ui| {
-        for (name, value) in Counters::of(report).by_name() {
+        for (name, value) in crate::counters::worth_showing(&crate::counters::all(report)) {
             ui.label(name.replace('_', " "));
             number(ui, value);
             ui.end_row();

@@ -5,16 +5,7 @@ use lucerna::glam::{Vec2, Vec3};
 use lucerna::scene::{Light, LightKind, NodeId, Scene, SceneError, Spot};
 
 use super::form::{grid, row};
-
-pub fn kind_name(kind: LightKind) -> &'static str {
-    match kind {
-        LightKind::Point => "point",
-        LightKind::Spot(_) => "spot",
-        LightKind::Directional => "directional",
-        LightKind::Rect { .. } => "rect",
-        LightKind::Ambient => "ambient",
-    }
-}
+use crate::counters::kind_name;
 
 /// Only what was changed is set, so that an open form costs no upload and no shadow.
 pub fn show(ui: &mut Ui, scene: &mut Scene, node: NodeId) -> Result<(), SceneError> {

@@ -9,7 +9,8 @@ use lucerna::glam::{DVec3, Vec3};
 use lucerna::import::{self, SceneFile};
 use lucerna::scene::{Camera, Light, NodeId, Scene};
 
-use super::light_form::{self, kind_name};
+use super::light_form;
+use crate::counters::kind_name;
 
 /// How near to a light a click in the picture selects it, in points.
 const PICK_RADIUS: f32 = 24.0;

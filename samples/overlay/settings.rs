@@ -49,8 +49,7 @@ pub fn show_quality(ui: &mut Ui, host: &mut Windowed, view: &mut View) -> Result
             ui.checkbox(&mut view.light_culling, "lights");
             ui.checkbox(&mut view.occlusion_culling, "occlusion");
         });
-        let tiles = [TileSize::Fine, TileSize::Medium, TileSize::Large, TileSize::Huge];
-        choice(ui, "Light tiles", &mut view.tile_size, tiles, |size| format!("{size:?}"));
+        choice(ui, "Light tiles", &mut view.tile_size, TileSize::ALL, TileSize::name);
         let modes =
             [PresentModeKHR::FIFO, PresentModeKHR::FIFO_RELAXED, PresentModeKHR::MAILBOX, PresentModeKHR::IMMEDIATE];
         choice(ui, "Present mode", &mut pacing.present_mode, modes, |mode| format!("{mode:?}"));
