@@ -61,6 +61,11 @@ impl Files {
             self.reserve(data.len() as u64)?;
             return BASE64.decode(data).map_err(|error| Fault::new(error).at("data URI"));
         }
+        self.read_file(&self.locate(uri)?, |_| Ok(()))
+    }
+
+    /// The file that a URI names, if it may be read.
+    pub fn locate(&self, uri: &str) -> Result<PathBuf> {
         let name = percent_decode_str(uri).decode_utf8()?.replace('\\', "/");
         // On Windows, even looking up a path that starts with two slashes is a network request.
         let has_scheme = uri.split(['/', '\\']).next().is_some_and(|first| first.contains(':'));
@@ -68,7 +73,7 @@ impl Files {
         let path = self.roots[0].join(name).canonicalize()?;
         let allowed = self.roots.iter().any(|root| path.starts_with(root));
         ensure!(allowed, "it lies outside the scene's folder; move it there, or name a root that holds it");
-        self.read_file(&path, |_| Ok(()))
+        Ok(path)
     }
 
     pub fn read_file(&self, path: &Path, check_head: impl FnOnce(&[u8]) -> Result<()>) -> Result<Vec<u8>> {

@@ -5,14 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use exr::meta::attribute::{AttributeValue, Text};
-use exr::prelude::{ReadChannels, ReadLayers, SpecificChannels, WritableImage};
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::error::{Fault, ImportError, Result, ensure, quote, refuse, within};
 use super::files::Files;
+use super::float_images::{EXR_MAGIC, ExrImage, encode_exr};
 use super::{ImportOptions, textures};
 use crate::scene::{AppliedLightmap, Lightmap, Scene};
 
@@ -81,26 +80,17 @@ pub(super) fn apply_named(scene: &mut Scene, uri: &str, files: &Files) -> Result
 
 /// An applied lightmap as an EXR in a data URI. `light` names the light that it stands for.
 pub(super) fn data_uri(applied: &AppliedLightmap, light: String) -> std::io::Result<String> {
-    let ([width, height], texels) =
-        (applied.map.size().map(|side| side as usize), Vec::from_iter(applied.map.radiance()));
-    let channels = SpecificChannels::rgb(|at: exr::math::Vec2<usize>| -> (f32, f32, f32) {
-        texels[at.y() * width + at.x()].into()
-    });
-    let mut image =
-        exr::image::Image::from_encoded_channels((width, height), exr::image::Encoding::SMALL_LOSSLESS, channels);
+    let (size, texels) = (applied.map.size(), Vec::from_iter(applied.map.radiance()));
     let header = LightmapHeader::text([applied.min, applied.max], 1.0, Some(light));
-    let header = AttributeValue::Text(Text::from_slice_unchecked(header.as_bytes()));
-    image.layer_data.attributes.other.insert(LightmapHeader::KEY.into(), header);
-    let mut bytes = Cursor::new(Vec::new());
-    image.write().to_buffered(&mut bytes).map_err(std::io::Error::other)?;
-    Ok(format!("data:image/x-exr;base64,{}", BASE64_STANDARD.encode(bytes.into_inner())))
+    let bytes = encode_exr(size, |[x, y]| texels[(y * size[0] + x) as usize], Some((LightmapHeader::KEY, &header)))?;
+    Ok(format!("data:image/x-exr;base64,{}", BASE64_STANDARD.encode(bytes)))
 }
 
 fn apply(scene: &mut Scene, bytes: &[u8], files: &Files) -> Result<()> {
     puffin::profile_function!();
     let (header, size, mut radiance) = match bytes {
         [0x89, b'P', b'N', b'G', ..] => read_png(bytes, files)?,
-        [0x76, 0x2F, 0x31, 0x01, ..] => read_exr(bytes, files)?,
+        _ if bytes.starts_with(EXR_MAGIC) => read_exr(bytes, files)?,
         _ => refuse!("not a PNG or EXR image"),
     };
     radiance.iter_mut().for_each(|value| *value *= header.scale);
@@ -126,20 +116,7 @@ fn read_png(bytes: &[u8], files: &Files) -> Result<Decoded> {
 }
 
 fn read_exr(bytes: &[u8], files: &Files) -> Result<Decoded> {
-    let meta = exr::meta::MetaData::read_from_buffered(bytes, false)?;
-    let [layer] = &meta.headers[..] else { refuse!("it must have one layer") };
-    let text = match layer.own_attributes.other.get(&Text::from(LightmapHeader::KEY)) {
-        Some(AttributeValue::Text(text)) => Some(text.bytes()),
-        _ => None,
-    };
-    let (width, height) = layer.layer_size.into();
-    let size = [u32::try_from(width)?, u32::try_from(height)?];
-    let header = LightmapHeader::read(text, size, files)?;
-    let channels = exr::prelude::read().no_deep_data().largest_resolution_level().rgb_channels(
-        |_, _| vec![[0.0; 3]; width * height],
-        move |texels: &mut Vec<[f32; 3]>, at, texel: (f32, f32, f32)| texels[at.y() * width + at.x()] = texel.into(),
-    );
-    // Pedantic, or the rows that a cut file lacks would be black.
-    let image = channels.first_valid_layer().all_attributes().pedantic().from_buffered(Cursor::new(bytes))?;
-    Ok((header, size, image.layer_data.channel_data.pixels.into_flattened()))
+    let image = ExrImage::open(bytes)?;
+    let header = LightmapHeader::read(image.text(LightmapHeader::KEY), image.size, files)?;
+    Ok((header, image.size, image.decode()?.into_flattened()))
 }

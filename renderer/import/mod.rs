@@ -12,9 +12,12 @@ mod document;
 mod draco;
 mod error;
 mod files;
+mod float_images;
 mod hierarchy;
+mod ies;
 mod keys;
 mod ktx;
+mod lighting;
 mod lightmap;
 mod materials;
 mod meshes;
@@ -23,6 +26,7 @@ mod node_keys;
 mod nodes;
 mod orbits;
 mod output_file;
+mod panoramas;
 mod save;
 mod secondary;
 mod shapes;
@@ -34,11 +38,13 @@ use std::path::{Path, PathBuf};
 
 pub use animation::Animation;
 pub use error::ImportError;
+pub use lighting::load_ies;
 #[cfg(feature = "host")]
 pub(crate) use lightmap::LightmapHeader;
 pub use lightmap::load_lightmap;
 pub use orbits::Orbits;
 pub use output_file::OutputFile;
+pub use panoramas::load_environment;
 pub use save::{check_case_name, save, save_case, write_glb};
 
 use crate::scene::{NodeId, Projection, Scene, SceneError};

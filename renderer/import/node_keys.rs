@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::document::{self, LightType};
 use super::error::{Result, ensure, refuse};
 use super::keys::{Key, Keys, boolean, color, expected, floats, integer, list, mask, nearest, number, numbers, text};
+use super::lighting::{EnvironmentKeys, PatternKeys, Source, rotation};
 use super::secondary::SecondaryKeys;
 use crate::scene::{
     Attenuation, ExclusionMask, Light, LightKind, Object, SceneDefaults, ShadowSettings, Spot, Texture,
@@ -18,6 +19,7 @@ use crate::scene::{
 pub(super) struct SceneSettings {
     pub defaults: SceneDefaults,
     pub lightmap: Option<String>,
+    pub environment: EnvironmentKeys,
 }
 
 pub(super) const SCENE_KEYS: &[Key<SceneSettings>] = &[
@@ -25,6 +27,11 @@ pub(super) const SCENE_KEYS: &[Key<SceneSettings>] = &[
     ("query_flags", |to, value| mask(value).map(|value| to.defaults.query_flags = value)),
     ("shadow_far_distance", |to, value| number(value).map(|value| to.defaults.shadow_far_distance = value)),
     ("lightmap", |to, value| name(value).map(|value| to.lightmap = Some(value))),
+    ("environment", |to, value| Source::parse(value).map(|value| to.environment.map = Some(value))),
+    ("environment_intensity", |to, value| number(value).map(|value| to.environment.intensity = Some(value))),
+    ("environment_rotation", |to, value| rotation(value).map(|value| to.environment.rotation = value)),
+    ("environment_light_mask", |to, value| mask(value).map(|value| to.environment.light_mask = Some(value))),
+    ("sky", |to, value| boolean(value).map(|value| to.environment.sky = Some(value))),
 ];
 
 const ANY_NODE: &[Key<NodeSettings>] = &[
@@ -65,6 +72,10 @@ const LIGHT: &[Key<NodeSettings>] = &[
     ("spot", |to, value| set_cone(&mut to.spot, value)),
     ("spot_near_clip", |to, value| number(value).map(|value| to.spot.near_clip = value)),
     ("size", |to, value| floats(value, "[width, height]").map(|value| to.size = value.into())),
+    ("cookie", |to, value| Source::parse(value).map(|value| to.pattern.cookie = Some(value))),
+    ("cookie_size", |to, value| floats(value, "[width, height]").map(|it| to.pattern.cookie_size = Some(it.into()))),
+    ("ies", |to, value| Source::parse(value).map(|value| to.pattern.ies = Some(value))),
+    ("ies_candela", |to, value| boolean(value).map(|value| to.pattern.ies_candela = value)),
     ("scope", |to, value| names(value).map(|value| to.scope = value)),
     ("exclusion_scope", |to, value| names(value).map(|value| to.exclusion_scope = value)),
     ("caster_mask", |to, value| mask(value).map(|value| to.light.caster_mask = value)),
@@ -91,6 +102,7 @@ pub(super) struct NodeSettings {
     pub parameters: Vec<Vec4>,
     pub shadow: Option<ShadowSettings>,
     pub secondary: SecondaryKeys,
+    pub pattern: PatternKeys,
     has_mesh: bool,
     has_light: bool,
     /// Also holds the keys that meshes and lights share.
@@ -113,6 +125,7 @@ impl NodeSettings {
             parameters: Vec::new(),
             shadow: None,
             secondary: SecondaryKeys::default(),
+            pattern: PatternKeys::default(),
             has_mesh: node.mesh.is_some(),
             has_light: punctual.is_some(),
             object: Object::from_parts([]),

@@ -13,6 +13,7 @@ use super::document::{self, Document, Extras, InstanceAttributes, Whole, unit_ro
 use super::error::{Item, Result, ensure, refuse, within};
 use super::hierarchy::Hierarchy;
 use super::keys::Keys;
+use super::lighting::Patterns;
 use super::names::Names;
 use super::node_keys::{NodeSettings, SCENE_KEYS, SceneSettings};
 use super::secondary::SecondaryKeys;
@@ -47,6 +48,7 @@ pub(super) fn build<'a>(
         cameras: Vec::new(),
         listings: Vec::new(),
         secondary: Vec::new(),
+        patterns: Patterns::default(),
     };
     let scene_keys = hierarchy.scene.map(|(item, scene)| within(item, || builder.apply_scene_keys(scene.extras)));
     let lightmap = scene_keys.transpose()?.flatten();
@@ -86,6 +88,7 @@ struct Builder<'a> {
     listings: Vec<(usize, NodeId, String, Listing)>,
     /// The index and handle of each node that shows another view.
     secondary: Vec<(usize, NodeId, SecondaryKeys)>,
+    patterns: Patterns,
 }
 
 impl Builder<'_> {
@@ -94,6 +97,7 @@ impl Builder<'_> {
         let mut settings = SceneSettings::default();
         Keys::read(extras)?.apply(SCENE_KEYS, &mut settings)?;
         self.file.scene.set_defaults(settings.defaults)?;
+        self.file.scene.set_environment(settings.environment.read(self.buffers)?)?;
         Ok(settings.lightmap)
     }
 
@@ -152,9 +156,13 @@ impl Builder<'_> {
     }
 
     fn add_light(&mut self, index: usize, id: NodeId, settings: NodeSettings) -> Result<()> {
-        let Some(light) = settings.light() else { return Ok(()) };
+        let Some(mut light) = settings.light() else { return Ok(()) };
+        let pattern = self.patterns.read(&settings.pattern, self.buffers, &mut light)?;
         let scene = &mut self.file.scene;
         scene.set_light(id, light)?;
+        if let Some(pattern) = pattern {
+            scene.set_light_pattern(id, pattern)?;
+        }
         if let Some(shadow) = settings.shadow {
             scene.set_shadow_settings(id, shadow)?;
         }

@@ -8,7 +8,7 @@ use image::{ImageFormat, ImageReader, RgbaImage};
 use super::buffers::Buffers;
 use super::document::Whole;
 use super::error::{Item, Result, ensure, refuse, within};
-use super::files::names_file;
+use super::files::{Files, names_file};
 use super::ktx;
 use super::specular_glossiness::{Output, SpecularGlossiness};
 use crate::scene::{ColorSpace, Texture};
@@ -89,29 +89,44 @@ impl<'a> Encoded<'a> {
                 (Some(uri), None) => Cow::Owned(buffers.files.read_uri(uri)?),
                 (None, None) => refuse!("it has neither a URI nor a buffer view"),
             };
-            let format = image::guess_format(&bytes).ok().filter(ImageFormat::reading_enabled);
-            let (width, height) = match format {
-                Some(format) => image_reader(&bytes, format).into_dimensions()?,
-                None if bytes.starts_with(ktx::MAGIC) => ktx::dimensions(&bytes)?,
-                None => refuse!("not a KTX2, PNG, JPEG or WebP image"),
-            };
-            let encoded = Self { item, bytes, format };
-            let (pixels, most) = (u64::from(width) * u64::from(height), Texture::MAX_SIDE);
-            ensure!(width.max(height) <= most, "its size of {width}x{height} is past the limit of {most} a side");
-            if format == Some(ImageFormat::Jpeg) {
-                check_whole_jpeg(&encoded.bytes, width, height)?;
-            }
-            // Four bytes a texel, and a third more for mipmaps.
-            buffers.files.reserve(pixels * 16 / 3)?;
-            Ok(encoded)
+            Ok(Self { item, format: measure(&bytes, buffers.files, Texture::MAX_SIDE)?, bytes })
         })
     }
 
     fn decode(self) -> Result<RgbaImage> {
-        within(self.item, || match self.format {
-            Some(format) => Ok(image_reader(&self.bytes, format).decode()?.into_rgba8()),
-            None => ktx::decode(&self.bytes),
-        })
+        within(self.item, || decode(&self.bytes, self.format))
+    }
+}
+
+/// The format of an image that starts so. `None` is KTX2.
+pub(super) fn format_of(head: &[u8]) -> Result<Option<ImageFormat>> {
+    match image::guess_format(head) {
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => Ok(Some(format)),
+        _ if head.starts_with(ktx::MAGIC) => Ok(None),
+        _ => refuse!("not a KTX2, PNG, JPEG or WebP image"),
+    }
+}
+
+/// Checks an image's size against `most` a side and the memory limit, and gives its format.
+pub(super) fn measure(bytes: &[u8], files: &Files, most: u32) -> Result<Option<ImageFormat>> {
+    let format = format_of(bytes)?;
+    let (width, height) = match format {
+        Some(format) => image_reader(bytes, format).into_dimensions()?,
+        None => ktx::dimensions(bytes)?,
+    };
+    ensure!(width.max(height) <= most, "its size of {width}x{height} is past the limit of {most} a side");
+    if format == Some(ImageFormat::Jpeg) {
+        check_whole_jpeg(bytes, width, height)?;
+    }
+    // Four bytes a texel, and a third more for mipmaps.
+    files.reserve(u64::from(width) * u64::from(height) * 16 / 3)?;
+    Ok(format)
+}
+
+pub(super) fn decode(bytes: &[u8], format: Option<ImageFormat>) -> Result<RgbaImage> {
+    match format {
+        Some(format) => Ok(image_reader(bytes, format).decode()?.into_rgba8()),
+        None => ktx::decode(bytes),
     }
 }
 

@@ -114,7 +114,13 @@ impl Queries<'_> {
             let first = lights.len();
             for &NearLight { light: node, distance } in batch {
                 let Some((light, entry)) = self.scene.light(node).zip(self.index.light(node.slot())) else { continue };
-                let unoccluded = self.scene.conventions().in_world_units(light).illuminance(&entry.placement, point);
+                let mut light = self.scene.conventions().in_world_units(light);
+                if let Some((pattern, aim)) =
+                    self.scene.light_pattern(node).and_then(|it| Some(it).zip(self.scene.aim(node).ok()))
+                {
+                    light.diffuse *= pattern.at(light.kind, &aim, point);
+                }
+                let unoccluded = light.illuminance(&entry.placement, point);
                 if unoccluded != 0.0 {
                     let line = lights.len() - first;
                     (spans[line], caster_masks[line]) = (self.span(point, entry), light.caster_mask);

@@ -74,7 +74,7 @@ impl Scene {
         Ok(object.map(|object| *object))
     }
 
-    /// Gives `node` a light, in place of any that it had. Scope lists and shadow settings are kept.
+    /// Gives `node` a light, in place of any that it had. Scope lists, shadow settings and a pattern are kept.
     pub fn set_light(&mut self, node: NodeId, light: Light) -> Result<(), SceneError> {
         light.check()?;
         match &mut self.node_mut(node)?.light {
@@ -92,7 +92,7 @@ impl Scene {
         self.set_light(node, light)
     }
 
-    /// Takes the light off `node`, with its scope lists, shadow settings and parameters. The node stays.
+    /// Takes the light off `node`, with its scope lists, shadow settings, parameters and pattern. The node stays.
     pub fn remove_light(&mut self, node: NodeId) -> Result<Option<Light>, SceneError> {
         if self.node(node)?.light.is_none() {
             return Ok(None);
@@ -100,7 +100,7 @@ impl Scene {
         self.clear_scope(node)?;
         let entry = &mut self.nodes[node.0];
         if let Some(details) = &mut entry.details {
-            (details.shadow, details.parameters) = Default::default();
+            (details.shadow, details.parameters, details.pattern) = Default::default();
         }
         Ok(entry.light.take().map(|light| *light))
     }

@@ -36,7 +36,7 @@ impl Conventions {
     }
 
     /// The same place, with -Z forward and +Y up. In a left-handed world that makes it mirrored.
-    fn aim(&self, place: Transform) -> Transform {
+    pub(crate) fn aim(&self, place: Transform) -> Transform {
         let right = if self.left_handed { self.up.cross(self.forward) } else { self.forward.cross(self.up) };
         Transform { linear: place.linear * Mat3::from_cols(right, self.up, -self.forward), ..place }
     }

@@ -7,6 +7,7 @@ mod camera;
 mod changes;
 mod components;
 mod conventions;
+mod environment;
 mod error;
 mod handles;
 mod light;
@@ -16,9 +17,13 @@ mod mesh;
 mod nodes;
 mod notices;
 mod object;
+mod panorama;
+mod patch_tree;
+mod pattern;
 mod perspective;
 mod photometry;
 mod placement;
+mod profile;
 mod scope;
 mod secondary;
 mod shadow;
@@ -32,6 +37,7 @@ pub use camera::{Camera, Projection};
 pub use changes::Cursor;
 pub use components::SceneDefaults;
 pub use conventions::{ClipSpace, Conventions, DepthRange};
+pub use environment::{Environment, EnvironmentMap};
 pub use error::SceneError;
 pub use handles::{MaterialId, MeshId, NodeId, TextureId};
 pub use light::{Attenuation, Light, LightKind, Spot};
@@ -40,9 +46,11 @@ pub use material::{AlphaMode, Filter, Material, Sampler, Shading, TextureRef, Wr
 pub use mesh::{Mesh, MeshData, Topology};
 pub use notices::Notice;
 pub use object::{DetailLevel, DrawLimits, Object, Part};
+pub use pattern::{Cookie, LightPattern};
 pub use perspective::{BufferKind, CameraKind, ExclusionMask, Perspective};
 pub use photometry::{kelvin_color, luminance};
 pub use placement::Placement;
+pub use profile::LightProfile;
 pub use scope::Listing;
 pub use secondary::{SecondaryKind, SecondaryView};
 pub use shadow::{CascadeFit, ShadowCamera, ShadowFitInput, ShadowSettings, ShadowVolume};
@@ -67,6 +75,7 @@ pub struct Scene {
     defaults: SceneDefaults,
     conventions: Conventions,
     lightmap: Option<AppliedLightmap>,
+    environment: Option<Environment>,
 }
 
 impl Scene {

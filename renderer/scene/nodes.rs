@@ -26,6 +26,7 @@ pub(super) struct Details {
     pub user_data: u64,
     pub shadow: Option<ShadowSettings>,
     pub parameters: Vec<Vec4>,
+    pub pattern: Option<super::LightPattern>,
 }
 
 pub(super) struct Node {

@@ -134,6 +134,10 @@ impl Texture {
     }
 }
 
+pub(crate) fn decode_srgb(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+}
+
 /// Tables between sRGB bytes and linear values of 13 bits, which is enough for every byte to come back unchanged.
 struct Curve {
     decode: [u32; 256],
@@ -142,8 +146,8 @@ struct Curve {
 
 static SRGB: LazyLock<Curve> = LazyLock::new(|| {
     const WHITE: u32 = 8191;
-    let to_linear = |v: f32| if v <= 0.04045 { v / 12.92 } else { ((v + 0.055) / 1.055).powf(2.4) };
-    let decode: [u32; 256] = std::array::from_fn(|byte| (to_linear(byte as f32 / 255.0) * WHITE as f32).round() as u32);
+    let decode: [u32; 256] =
+        std::array::from_fn(|byte| (decode_srgb(byte as f32 / 255.0) * WHITE as f32).round() as u32);
     let halfway: Vec<u32> = decode.windows(2).map(|pair| (pair[0] + pair[1]) / 2).collect();
     Curve { decode, encode: (0..=WHITE).map(|linear| halfway.partition_point(|&edge| edge < linear) as u8).collect() }
 });

@@ -38,7 +38,10 @@ pub fn save_case(scene: &Scene, view: &View, folder: &Path, name: &str) -> io::R
         (view.tone_map != plain.tone_map, "the view gets the default tone map"),
         (view.secondary_depth != plain.secondary_depth, "secondary views nest to the default depth"),
         (view.bake.is_some(), "the view does not bake"),
-        (scene.lights().next().is_none(), "a scene with no lights gets a studio light"),
+        (
+            scene.lights().next().is_none() && scene.environment().is_none(),
+            "a scene with no lights gets a studio light",
+        ),
     ] {
         if is_lost {
             glb.warn(warning);

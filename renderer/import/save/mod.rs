@@ -3,6 +3,7 @@
 mod case;
 mod glb;
 mod keys;
+mod lighting;
 mod materials;
 mod meshes;
 mod names;

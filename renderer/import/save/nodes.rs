@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::glb::{Glb, LIGHTS, PUNCTUAL};
 use super::keys::Keys;
+use super::lighting::{Patterns, add_environment};
 use super::meshes::Meshes;
 use super::names::Names;
 use crate::import::{FileCamera, Orbits, lightmap};
@@ -32,6 +33,7 @@ pub(super) fn add(file: &Contents, glb: &mut Glb) -> io::Result<()> {
         indices: scene.nodes().zip(0..).collect(),
         names: Names::new(scene),
         meshes: Meshes::default(),
+        patterns: Patterns::default(),
         orbits: file.orbits.keys().collect(),
         cameras: HashMap::new(),
         added: Vec::new(),
@@ -58,6 +60,9 @@ pub(super) fn add(file: &Contents, glb: &mut Glb) -> io::Result<()> {
     if let Some((lightmap, light)) = scene.lightmap().zip(writer.baked_light) {
         keys.set("lightmap", lightmap::data_uri(lightmap, light)?);
     }
+    if let Some(environment) = scene.environment() {
+        add_environment(environment, &mut keys, writer.glb)?;
+    }
     let roots = scene.nodes().filter(|&node| scene.parent(node).is_none()).map(|node| writer.indices[&node]);
     let roots = Vec::from_iter(roots.chain(viewer));
     for entry in writer.added {
@@ -74,6 +79,7 @@ struct Writer<'a> {
     indices: HashMap<NodeId, usize>,
     names: Names<'a>,
     meshes: Meshes,
+    patterns: Patterns,
     /// The centre and the key of each orbit.
     orbits: HashMap<NodeId, (DVec3, [f64; 3])>,
     /// The index in the file of the camera on a node, and its projection.
@@ -97,10 +103,10 @@ impl Writer<'_> {
             // On one node, an object and a light would share their masks and limits.
             Some(light) if !entry["mesh"].is_null() => {
                 let mut child = json!({"name": self.names.fresh(node)});
-                child["extras"] = self.light(node, light, &mut child).into_extras();
+                child["extras"] = self.light(node, light, &mut child)?.into_extras();
                 self.add_child(node, child);
             }
-            Some(light) => keys = self.light(node, light, &mut entry),
+            Some(light) => keys = self.light(node, light, &mut entry)?,
             None => {}
         }
 
@@ -138,11 +144,14 @@ impl Writer<'_> {
         Ok(keys)
     }
 
-    fn light(&mut self, node: NodeId, light: &Light, entry: &mut Value) -> Keys {
+    fn light(&mut self, node: NodeId, light: &Light, entry: &mut Value) -> io::Result<Keys> {
         let (scene, mut keys) = (self.scene, Keys::default());
         if let Some(punctual) = keys.light(light) {
             let index = self.glb.push(LIGHTS, punctual);
             self.glb.extend(entry, PUNCTUAL, json!({"light": index}));
+        }
+        if let Some(pattern) = scene.light_pattern(node) {
+            self.patterns.add(pattern, &mut keys, self.glb)?;
         }
         keys.shadow(scene.shadow_settings(node));
         if scene.shadow_settings(node).camera.is_some() {
@@ -162,7 +171,7 @@ impl Writer<'_> {
         if scene.lightmap().is_some_and(|lightmap| lightmap.light == node) && light.kind == LightKind::Directional {
             self.baked_light = entry["name"].as_str().map(String::from);
         }
-        keys
+        Ok(keys)
     }
 
     fn secondary_view(&mut self, view: &SecondaryView) -> Keys {
