@@ -73,7 +73,7 @@ impl LightEditor {
             // The bits of a float that is not negative sort as it does.
             listed.sort_by_cached_key(|&node| position(scene, node).distance_squared(eye.translation).to_bits());
         }
-        ui.weak(format!("{} lights", listed.len()));
+        ui.weak(format!("lights: {}", listed.len()));
         let list = ScrollArea::vertical().max_height(130.0).min_scrolled_height(130.0).auto_shrink(false);
         list.show_rows(ui, ui.spacing().interact_size.y, listed.len(), |ui, rows| {
             for &node in &listed[rows] {

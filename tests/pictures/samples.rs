@@ -42,9 +42,11 @@ fn in_scopes_each_lamp_colours_only_what_it_may() -> Outcome {
         let pixel = picture.pixels[y * 160 + x];
         pixel.min_element() > 0.9 * pixel.max_element()
     };
-    let balls = [21, 34, 47, 67, 80, 93, 113, 126, 139].map(|x| is_gray(x, 48));
-    assert_eq!(balls, [false, false, false, false, true, false, true, false, true]);
-    assert!((0..160).all(|x| is_gray(x, 80)), "the floor is in no scope");
+    let balls = [(24, 51), (35, 45), (46, 51), (69, 51), (80, 45), (91, 51), (114, 51), (125, 45), (136, 51)];
+    assert_eq!(balls.map(|(x, y)| is_gray(x, y)), [false, false, false, false, true, false, true, false, true]);
+    // The marble has a slight tint of its own.
+    let floor = &picture.pixels[80 * 160..][..160];
+    assert!(floor.iter().all(|pixel| pixel.min_element() > 0.7 * pixel.max_element()), "the floor is in no scope");
     Ok(())
 }
 

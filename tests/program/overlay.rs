@@ -10,9 +10,9 @@ use serde_json::json;
 use crate::fixture::*;
 use crate::window::{Display, difference};
 
-const SIZE: [u32; 2] = [640, 420];
+const SIZE: [u32; 2] = [640, 480];
 /// A pixel of the floor, just beside the lamp, that no narrow panel hides.
-const LIT: (u32, u32) = (410, 230);
+const LIT: (u32, u32) = (420, 260);
 
 struct Viewer<'a> {
     process: Running,
@@ -60,6 +60,13 @@ impl<'a> Viewer<'a> {
         self.act("click 1");
     }
 
+    #[track_caller]
+    fn choose_perspective(&mut self, index: u32) {
+        self.click(140, 50);
+        self.shows("the menu is open", |picture| picture[(140, 250)] != Rgb([0; 3]));
+        self.click(140, 78 + 21 * index);
+    }
+
     fn log(&self) -> String {
         String::from_utf8(self.folder.read("log")).unwrap()
     }
@@ -89,7 +96,7 @@ fn is_lit(picture: &RgbImage) -> bool {
 #[test]
 fn the_panels_show_times_switch_the_view_and_edit_a_light() {
     let folder = lit_floor();
-    let plain = folder.png("render scene.gltf --size 640x420 --exposure 1");
+    let plain = folder.png("render scene.gltf --size 640x480 --exposure 1");
     let mut viewer = Viewer::start(&folder, SIZE, "");
     let is_blue = |[red, _, blue]: [u8; 3]| blue > 230 && red < 140;
     viewer.shows("the frame graph is open", |picture| is_lit(picture) && count(picture, is_blue) > 50);
@@ -100,11 +107,9 @@ fn the_panels_show_times_switch_the_view_and_edit_a_light() {
 
     viewer.display.xdotool("key 5");
     viewer.shows("the view's panel is open", is_lit);
-    viewer.click(140, 50);
-    viewer.click(140, 96);
+    viewer.choose_perspective(1);
     viewer.shows("the lamp is out of reflections", |picture| !is_lit(picture));
-    viewer.click(140, 50);
-    viewer.click(140, 75);
+    viewer.choose_perspective(0);
     viewer.shows("the lamp is back", is_lit);
 
     // Neither a drag on a panel nor a letter in a text field moves the camera.
@@ -114,18 +119,17 @@ fn the_panels_show_times_switch_the_view_and_edit_a_light() {
     viewer.display.xdotool("mousedown 1 mousemove 240 160 sleep 0.2 mouseup 1 key F1");
     viewer.shows("F1 leaves the plain picture", |picture| difference(picture, &plain) < 0.005);
 
-    // The lamp is 0.7 to the right of the middle, at 105 pixels a unit.
-    viewer.act("mousemove 394 210 keydown ctrl sleep 0.3 click 1 sleep 0.3 keyup ctrl");
-    viewer.click(91, 255);
+    // The lamp is 0.7 to the right of the middle, at 120 pixels a unit.
+    viewer.act("mousemove 404 240 keydown ctrl sleep 0.3 click 1 sleep 0.3 keyup ctrl");
+    viewer.click(99, 254);
     viewer.shows("the lamp is off", |picture| !is_lit(picture));
     viewer.act("click 1");
     viewer.click(100, 297);
     viewer.display.xdotool("key 2 Return");
     let brighter = viewer.shows("the lamp has 2 cd", |picture| picture[LIT][0] > 230);
-    viewer.display.xdotool("mousemove 250 130 sleep 0.3 click --repeat 9 5 sleep 1");
-    viewer.click(60, 392);
+    viewer.click(60, 431);
     wait_until("the scene is saved", || folder.path("edited.glb").exists());
-    let saved = folder.png("render edited.glb --size 640x420 --exposure 1");
+    let saved = folder.png("render edited.glb --size 640x480 --exposure 1");
     assert!((0..3).all(|channel| saved[LIT][channel].abs_diff(brighter[LIT][channel]) < 4));
     viewer.quit();
 }
@@ -135,8 +139,11 @@ fn a_saved_shader_is_reloaded_and_a_broken_one_is_reported() {
     let folder = lit_floor();
     std::fs::create_dir(folder.path("glsl")).unwrap();
     let paint = |color: &str| {
-        let text = format!("#version 460\nlayout(location = 0) out vec4 color;\nvoid main() {{ color = {color}; }}");
-        folder.write("glsl/output.frag", text);
+        let ports = "layout(location = 0) in vec2 uv; layout(location = 0) out vec4 color;";
+        folder.write(
+            "glsl/output.frag",
+            format!("#version 460\n{ports}\nvoid main() {{ color = {color} + uv.x / 1e9; }}"),
+        );
     };
     let is_all = |color: [u8; 3]| move |picture: &RgbImage| picture.pixels().all(|pixel| *pixel == Rgb(color));
     paint("vec4(0, 1, 0, 1)");

@@ -25,7 +25,7 @@ pub struct Display<'a> {
 impl<'a> Display<'a> {
     pub fn start(folder: &'a Folder) -> Self {
         let mut xvfb = Command::new("Xvfb");
-        xvfb.args("-displayfd 1 -nolisten tcp -noreset -nocursor -screen 0 640x420x24 -fbdir".split(' '));
+        xvfb.args("-displayfd 1 -nolisten tcp -noreset -nocursor -screen 0 640x480x24 -fbdir".split(' '));
         let server = xvfb.arg(folder.path("")).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut server = Running(server.expect("Xvfb must be installed"));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().expect("Xvfb did not start");
