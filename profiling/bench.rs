@@ -186,7 +186,7 @@ impl Stage {
             self.headless.wait_until_in_flight(in_flight - 1)?;
             let done = Instant::now();
             first_done = first_done.or((count >= in_flight).then_some(done));
-            session.end_frame(self.headless.renderer().report());
+            session.end_frame();
             if frame >= 0 {
                 samples.frame_ms.push(milliseconds(start, done));
                 samples.cpu_ms.push(milliseconds(start, submitted));
@@ -194,7 +194,7 @@ impl Stage {
         }
         for left in (0..in_flight - 1).rev() {
             self.headless.wait_until_in_flight(left)?;
-            session.end_frame(self.headless.renderer().report());
+            session.end_frame();
         }
         Ok((samples, first_done.expect("the warm-up fills the queue")))
     }

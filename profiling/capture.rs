@@ -1,13 +1,12 @@
 //! The CPU's scopes and the GPU's passes on one timeline, for puffin_viewer or Perfetto.
 
-use std::cell::Cell;
 use std::mem::ManuallyDrop;
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use lucerna::FrameReport;
-use puffin::{GlobalFrameView, GlobalProfiler, ScopeDetails, Stream, StreamInfo, ThreadInfo};
+use puffin::{GlobalFrameView, GlobalProfiler};
 
 use crate::output::OutputFile;
 use crate::trace;
@@ -34,8 +33,6 @@ pub struct Capture {
     _server: ManuallyDrop<Option<puffin_http::Server>>,
     /// It keeps the latest 1,000 frames and the slowest, so a long session stays small.
     frames: GlobalFrameView,
-    /// When the last pass ended.
-    gpu_idle_ns: Cell<i64>,
 }
 
 impl Capture {
@@ -53,36 +50,14 @@ impl Capture {
             trace: args.trace.as_deref().map(OutputFile::new).transpose()?,
             _server: ManuallyDrop::new(args.serve_profile.map(serve).transpose()?),
             frames: GlobalFrameView::default(),
-            gpu_idle_ns: Cell::new(0),
         };
         puffin::set_scopes_on(true);
         Ok(Some(capture))
     }
 
-    /// Ends puffin's frame, with the passes as a thread named GPU.
-    ///
-    /// The two clocks are not calibrated: the last pass is drawn as ending now, when the CPU learns of it.
-    pub fn end_frame(&self, report: &FrameReport) {
-        let nanoseconds = |ms: f64| (ms * 1e6) as i64;
-        // With frames in flight the CPU may learn of two at once.
-        let start = (puffin::now_ns() - nanoseconds(gpu_ms(report))).max(self.gpu_idle_ns.get());
-        let mut profiler = GlobalProfiler::lock();
-        let (mut stream, mut last_end) = (Stream::default(), start);
-        for pass in &report.passes {
-            let id = profiler.register_user_scopes(&[ScopeDetails::from_scope_name(pass.name)])[0];
-            // A thread's scopes may not overlap, though a GPU's passes do.
-            let begin = last_end.max(start + nanoseconds(pass.start_ms));
-            last_end = begin.max(start + nanoseconds(pass.start_ms + pass.ms));
-            let (scope, _) = stream.begin_scope(|| begin, id, &format!("view {}", pass.view));
-            stream.end_scope(scope, last_end);
-        }
-        self.gpu_idle_ns.set(last_end);
-        if !stream.is_empty() {
-            let scopes = StreamInfo::parse(stream).expect("every scope was ended");
-            let thread = ThreadInfo { start_time_ns: None, name: "GPU".into() };
-            profiler.report_user_scopes(thread, &scopes.as_stream_into_ref());
-        }
-        profiler.new_frame();
+    /// Ends puffin's frame. The renderer has added the passes of the frames that it retired.
+    pub fn end_frame(&self) {
+        GlobalProfiler::lock().new_frame();
     }
 
     pub fn save(self) -> Result<()> {

@@ -34,6 +34,9 @@ pub fn all(frame: &FrameReport) -> BTreeMap<String, f64> {
             add(&format!("shadow_texels.{cause}"), texels as f64);
         }
     }
+    for held in &frame.memory {
+        add(&format!("memory_bytes.{}", held.purpose), held.bytes as f64);
+    }
     for (name, count) in passes_of_the_picture(frame).flat_map(PassStatistics::by_name) {
         add(&format!("statistics.{name}"), count as f64);
     }

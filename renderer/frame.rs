@@ -84,7 +84,9 @@ impl<'a> Frame<'a> {
         let Some(graphics) = self.commands.as_mut().map(|own| unsafe { own.switch_to(commands) }) else {
             return Ok(());
         };
+        self.commands.iter_mut().for_each(|own| own.set_aside(true));
         let result = self.record(Stage::LightCulling);
+        self.commands.iter_mut().for_each(|own| own.set_aside(false));
         self.recording.iter_mut().for_each(|recording| recording.culls_aside |= result.is_ok());
         // SAFETY: it is the one that the frame had.
         unsafe { self.continue_in(graphics) };

@@ -34,6 +34,7 @@ mod shadows;
 mod shared;
 mod sighted;
 mod stage;
+mod timeline;
 mod view;
 mod view_state;
 
@@ -41,7 +42,7 @@ pub use counters::{CullStages, Geometry, LightCost, LightsPerTile, ShadowCauses,
 pub use debug_view::DebugView;
 pub use error::Error;
 pub use frame::Frame;
-pub use gpu::{PassStatistics, PassTime};
+pub use gpu::{FrameStart, PassStatistics, PassTime};
 pub use host_shaders::{LightLocation, glsl_include};
 pub use passes::output::Target;
 pub use renderer::{FrameId, Renderer, RendererSettings};

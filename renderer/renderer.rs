@@ -15,6 +15,7 @@ use crate::scene::{Scene, Topology};
 use crate::shaders::Shaders;
 use crate::shadows::{Cache, ViewShadows};
 use crate::shared::Totals;
+use crate::timeline::Timeline;
 use crate::view_state::{ViewState, hdr_format};
 use crate::{Error, Frame, FrameReport, ViewCounters};
 
@@ -40,7 +41,8 @@ pub struct RendererSettings {
     pub rank_lights: usize,
     /// Whether the device counts each pass's work, for [`FrameReport::statistics`]. Default: false.
     pub pipeline_statistics: bool,
-    /// Whether each pass is timed, for [`FrameReport::passes`]. That costs a software device up to a tenth. Default: false.
+    /// Whether each pass is timed, for [`FrameReport::passes`] and, while its scopes are on, for puffin's timeline.
+    /// That costs a software device up to a tenth. Default: false.
     pub time_passes: bool,
     /// The passes' shaders. The frame after a change rebuilds the pipelines that differ. Default: the built-in ones.
     pub shaders: Shaders,
@@ -107,6 +109,7 @@ pub struct Renderer {
     pub(crate) in_flight: VecDeque<InFlight>,
     pub(crate) spare: Vec<(Timers, Vec<ViewInFlight>)>,
     report: FrameReport,
+    timeline: Timeline,
 }
 
 impl Renderer {
@@ -138,6 +141,7 @@ impl Renderer {
             in_flight: VecDeque::new(),
             spare: Vec::new(),
             report: FrameReport::default(),
+            timeline: Timeline::new(),
             device,
         })
     }
@@ -195,10 +199,11 @@ impl Renderer {
         self.resident_is_whole = true;
         self.shadow_cache.begin_frame(&self.resident.instances.caster_changes);
 
-        let (timers, views) =
+        let (mut timers, views) =
             self.spare.pop().map_or_else(|| Ok::<_, Error>((Timers::new(&self.device)?, Vec::new())), Ok)?;
+        timers.ask_for(self.settings.time_passes, self.settings.pipeline_statistics)?;
         // SAFETY: the caller vouches for the command buffer.
-        let mut commands = unsafe { Commands::new(&self.device, commands, timers, self.settings.time_passes) };
+        let mut commands = unsafe { Commands::new(&self.device, commands, timers) };
         self.startup_uploads.iter_mut().chain([&mut self.uploads]).for_each(|uploads| uploads.record(&mut commands));
         self.resident.bind(&mut commands);
         Ok(Frame::new(self, scene, commands, views))
@@ -214,7 +219,8 @@ impl Renderer {
         while self.in_flight.front().is_some_and(|oldest| oldest.id <= frame)
             && let Some(InFlight { timers, mut views, bytes_uploaded, .. }) = self.in_flight.pop_front()
         {
-            timers.read(&mut self.report.passes);
+            self.report.start = timers.read(&mut self.report.passes, &mut self.report.statistics);
+            self.timeline.add(&self.report);
             self.report.bytes_uploaded = bytes_uploaded;
             self.report.views.clear();
             self.report.costliest_lights.clear();

@@ -1,6 +1,6 @@
 //! Times and counters of a finished frame, as plain data.
 
-use crate::gpu::{PassStatistics, PassTime};
+use crate::gpu::{FrameStart, PassStatistics, PassTime};
 use crate::{LightCost, ViewCounters};
 
 /// What a frame did.
@@ -10,6 +10,8 @@ pub struct FrameReport {
     /// The device's time for each pass, in order. It is empty without
     /// [`RendererSettings::time_passes`](crate::RendererSettings::time_passes), and where the queue has no timestamps.
     pub passes: Vec<PassTime>,
+    /// When the first of those passes started, by the CPU's clock.
+    pub start: Option<FrameStart>,
     /// What the device counted in each pass, in order. It is empty without
     /// [`RendererSettings::pipeline_statistics`](crate::RendererSettings::pipeline_statistics), and where the device
     /// does not have that feature on.

@@ -85,7 +85,7 @@ fn write_plain(
     let bar = progress_bar(plan);
     let rows = plan.rows_with(|view| {
         let tile = headless.radiance(scene, view)?;
-        session.end_frame(headless.renderer().report());
+        session.end_frame();
         bar.inc(1);
         Ok(tile)
     });

@@ -63,14 +63,14 @@ impl PictureFile {
     ) -> Result<()> {
         if self.format == Format::Exr {
             let radiance = headless.radiance(scene, view)?;
-            session.end_frame(headless.renderer().report());
+            session.end_frame();
             return self.write(&radiance);
         }
         if view.debug_view.is_some() {
             // It needs no exposure, and a mean of samples would be a value that no pixel has.
             look.apply(scene, view)?;
             let values = headless.colors(scene, view)?;
-            session.end_frame(headless.renderer().report());
+            session.end_frame();
             return self.write(&values);
         }
         expose(session, headless, scene, view, look)?;
@@ -112,7 +112,7 @@ pub fn expose(
 ) -> Result<()> {
     if let Some(mut meter) = look.apply(scene, view)? {
         view.exposure = meter.read(headless, scene, view)?.unwrap_or(1.0);
-        session.end_frame(headless.renderer().report());
+        session.end_frame();
     }
     Ok(())
 }
@@ -131,7 +131,7 @@ pub fn anti_aliased(
         for (sum, color) in mean.pixels.iter_mut().zip(headless.colors(scene, view)?.pixels) {
             *sum += color.min(Vec3::ONE) / SAMPLES.len() as f32;
         }
-        session.end_frame(headless.renderer().report());
+        session.end_frame();
     }
     Ok(mean)
 }

@@ -1,9 +1,9 @@
 //! What all commands share: the choice of device, validation, and the profile.
 
 use anyhow::{Result, ensure};
+use lucerna::RendererSettings;
 use lucerna::host::{Headless, MAX_FRAMES_IN_FLIGHT, Vulkan, VulkanOptions};
 use lucerna::shaders::Compiler;
-use lucerna::{FrameReport, RendererSettings};
 
 use crate::capture::{Capture, CaptureArgs};
 
@@ -43,10 +43,10 @@ impl Session {
         RendererSettings { time_passes: self.capture.is_some(), ..settings }
     }
 
-    /// Call it after each frame, with the report of the newest one that has retired.
-    pub fn end_frame(&self, report: &FrameReport) {
+    /// Call it after each frame.
+    pub fn end_frame(&self) {
         if let Some(capture) = &self.capture {
-            capture.end_frame(report);
+            capture.end_frame();
         }
     }
 

@@ -236,7 +236,7 @@ impl Viewer<'_> {
         events.set_control_flow(ControlFlow::Poll);
         self.frames += 1;
         let report = host.headless().renderer().report();
-        self.session.end_frame(report);
+        self.session.end_frame();
         if update_is_due {
             let (since, frames) = std::mem::replace(&mut self.last_update, (Instant::now(), self.frames));
             let frame_ms = since.elapsed().as_secs_f64() * 1e3 / (self.frames - frames) as f64;

@@ -49,9 +49,9 @@ impl Commands {
     /// # Safety
     ///
     /// `raw` is recording outside a render pass, on a graphics and compute queue, until [`finish`](Self::finish).
-    pub unsafe fn new(device: &Arc<Device>, raw: vk::CommandBuffer, mut timers: Timers, timed: bool) -> Self {
+    pub unsafe fn new(device: &Arc<Device>, raw: vk::CommandBuffer, mut timers: Timers) -> Self {
         // SAFETY: the caller vouches for the command buffer.
-        unsafe { timers.reset(raw, timed) };
+        unsafe { timers.reset(raw) };
         let (buffers, images) = ([Default::default(); BINDINGS], [Default::default(); BINDINGS]);
         Self { device: device.clone(), raw, timers, view: 0, last_work: Stage::ALL_COMMANDS, buffers, images }
     }
@@ -79,6 +79,11 @@ impl Commands {
     pub unsafe fn switch_to(&mut self, raw: vk::CommandBuffer) -> vk::CommandBuffer {
         self.last_work = Stage::ALL_COMMANDS;
         std::mem::replace(&mut self.raw, raw)
+    }
+
+    /// Says whether the next passes are for a queue that may lack graphics.
+    pub fn set_aside(&mut self, is_aside: bool) {
+        self.timers.is_aside = is_aside;
     }
 
     /// Starts a debug label and a timer.

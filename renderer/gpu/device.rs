@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::vk;
 
+use super::clock::DeviceClock;
 use super::memory::{Held, Ledger};
 use super::variants::Registry;
 use super::{Capabilities, Capability, DefaultAllocator, HostDevice, LogCallback, MemoryRequest, MemoryUse};
@@ -45,6 +46,7 @@ pub(crate) struct Device {
     pub(super) debug_utils: Option<ash::ext::debug_utils::Device>,
     pub(super) pipeline_cache: vk::PipelineCache,
     pub(super) timestamp_bits: u32,
+    pub(super) clock: Option<DeviceClock>,
     pub limits: vk::PhysicalDeviceLimits,
     pub is_software: bool,
     pub(super) pipelines_built: AtomicU32,
@@ -101,6 +103,8 @@ impl Device {
             debug_utils: host.debug_utils.then(|| ash::ext::debug_utils::Device::new(host.instance, host.device)),
             pipeline_cache: host.pipeline_cache,
             timestamp_bits: families.get(host.queue_family as usize).map_or(0, |family| family.timestamp_valid_bits),
+            // SAFETY: as above.
+            clock: unsafe { DeviceClock::new(host) },
             limits: properties.limits,
             is_software,
             anisotropy: f32::from(anisotropy).min(most),

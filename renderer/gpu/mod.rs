@@ -4,6 +4,7 @@
 mod belt;
 mod buffer;
 mod capabilities;
+mod clock;
 mod commands;
 mod device;
 mod host_device;
@@ -23,7 +24,7 @@ pub use log::Level as LogLevel;
 pub use memory::{Allocator, DefaultAllocator, Memory, MemoryRequest, MemoryUse};
 pub use requirements::{Limit, Requirements};
 pub use statistics::PassStatistics;
-pub use timers::PassTime;
+pub use timers::{FrameStart, PassTime};
 
 pub(crate) use belt::Belt;
 pub(crate) use buffer::{Buffer, Slice};

@@ -126,7 +126,7 @@ impl Overlay {
         renderer.settings.pipeline_statistics = self.asked_for.pipeline_statistics || shows(Tab::Counters);
         if let Some(timeline) = &self.timeline {
             if puffin::are_scopes_on() {
-                timeline.end_frame(renderer.report());
+                timeline.end_frame();
             }
             puffin::set_scopes_on(shows(Tab::Flame));
         }
