@@ -49,8 +49,11 @@ shared! {
     const BIND_CENSUS: u32 = 40;
     const BIND_OVERDRAW: u32 = 41;
     const BIND_ATLAS_PATCHES: u32 = 42;
+    const BIND_ENVIRONMENT: u32 = 43;
+    const BIND_ENVIRONMENT_LAYERS: u32 = 44;
+    const BIND_ENVIRONMENT_PATCHES: u32 = 45;
     /// The first of a material's textures.
-    const BIND_TEXTURES: u32 = 43;
+    const BIND_TEXTURES: u32 = 46;
 
     const TEXTURE_BASE_COLOR: u32 = 0;
     const TEXTURE_METALLIC_ROUGHNESS: u32 = 1;
@@ -114,6 +117,21 @@ shared! {
     const RESOLVE_SCOPES_AND_CLASSIC: u32 = 1;
     const RESOLVE_LOCAL_SHADOWS: u32 = 2;
     const RESOLVE_RECTS: u32 = 3;
+    /// Cookies, profiles and the environment.
+    const RESOLVE_IMAGES: u32 = 4;
+    /// Out of that order: the plain one and the environment, which is all that most models need.
+    const RESOLVE_PLAIN_AND_ENVIRONMENT: u32 = 5;
+
+    /// No layer of a prefiltered environment has fewer steps along a side.
+    const LEAST_ENVIRONMENT_STEPS: u32 = 32;
+    const ENVIRONMENT_GROUP_SIDE: u32 = 8;
+
+    /// The words of a cookie or a profile: these as floats, and then its values, row by row. Angles are in degrees.
+    const PATTERN_WIDTH: u32 = 0;
+    const PATTERN_HEIGHT: u32 = 1;
+    const PATTERN_FIRST_ANGLE: u32 = 2;
+    const PATTERN_LAST_ANGLE: u32 = 3;
+    const PATTERN_VALUES: u32 = 4;
 
     const LIGHT_SPOT: u32 = 1;
     const LIGHT_RECT: u32 = 2;
@@ -128,6 +146,8 @@ shared! {
     const LIGHT_LIMITED: u32 = 128;
     /// Its light mask lacks a bit, or its lists are more than one node in its scope.
     const LIGHT_INTRICATE: u32 = 256;
+    /// It has a cookie or a profile.
+    const LIGHT_PATTERNED: u32 = 512;
     // A list's entries have no room for the rest, which only global lights have.
     const LIGHT_AMBIENT: u32 = 1024;
     /// The terrain's lightmap holds it.
@@ -145,8 +165,11 @@ shared! {
     const EXTRA_MIN_PIXEL_SIZE: u32 = 2;
     const EXTRA_PARAMETER_COUNT: u32 = 3;
     const EXTRA_SCOPE_COUNT: u32 = 4;
+    /// The first word of each, or 0.
+    const EXTRA_COOKIE: u32 = 5;
+    const EXTRA_PROFILE: u32 = 6;
     /// Sorted; each is a node's slot times two, plus one if the node is in the scope rather than excluded.
-    const EXTRA_SCOPE_ENTRIES: u32 = 5;
+    const EXTRA_SCOPE_ENTRIES: u32 = 7;
 
     /// The resolve has to read this surface's record. Other surfaces are index 0 in the G-buffer.
     const SURFACE_SPECIAL: u32 = 1;
@@ -195,7 +218,34 @@ shared! {
 
     @structs
 
+    /// The environment, as a view has it.
+    struct Surroundings {
+        /// The image's X, Y and Z in the world.
+        axes: [Vec4; 3],
+        /// Multiplies its texels, for light and for the sky. Each is 0 where there is none.
+        scale: f32,
+        sky_scale: f32,
+        light_mask: u32,
+        texels_per_radian: f32,
+        /// One over the side of the prefiltered layers.
+        layer_texel: f32,
+        last_layer: f32,
+        unused: UVec2,
+    }
+
+    /// A part of the sphere, and the environment's light in it.
+    struct Patch {
+        /// Where its light is centred.
+        direction: Vec3,
+        /// Of the sphere.
+        share: f32,
+        /// The mean radiance, times that share.
+        light: Vec3,
+        unused: u32,
+    }
+
     struct ViewUniforms {
+        environment: Surroundings,
         clip_from_relative: Mat4,
         relative_from_clip: Mat4,
         /// Maps (x * w, y * w, depth, 1), where x, y and w are clip space's.
@@ -376,12 +426,13 @@ shared! {
         unused: u32,
     }
 
-    /// How a spot or a rect is turned. A point light has none.
+    /// How a light is turned. A point light has none unless it has a pattern.
     struct LightAxes {
         forward: Vec3,
-        unused: u32,
+        /// Up is right times forward, times this: -1 on a mirrored node.
+        up_sign: f32,
         right: Vec3,
-        unused_too: u32,
+        unused: u32,
     }
 
     /// A point, spot or rect light. Colours include its power.
@@ -450,6 +501,8 @@ shared! {
         cascade_count: u32,
         /// The depths in the view past which its first cascade, and its first two, hold nothing.
         cascade_ends: Vec2,
+        /// Their values are the coordinates in its cookie.
+        cookie_planes: [Vec4; 2],
     }
 
     struct Cascade {

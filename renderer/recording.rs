@@ -64,7 +64,8 @@ impl Recording {
         puffin::profile_function!();
         let frustum = Frustum::new(&view.camera, view.size, view.jitter)?;
         renderer.make_current(view)?;
-        let Renderer { settings, passes, resident, belt, views, draw_plan, shadows, shadow_cache, .. } = renderer;
+        let Renderer { settings, device, passes, resident, belt, views, draw_plan, shadows, shadow_cache, .. } =
+            renderer;
         let (state, others) = current(views);
         let pictures = pictures.iter().filter_map(|picture| {
             let index = others.iter().position(|state| state.belongs_to(picture.view) && state.rendered.is_some())?;
@@ -99,7 +100,9 @@ impl Recording {
         commands.bind(BIND_CASCADES, belt.write(&shadows.cascades)?);
         commands.bind(BIND_SHADOWS, belt.write(&shadows.locals)?);
         passes.mark_receivers.prepare(commands, &shadows.cascades)?;
-        passes.resolve.bind_tables(commands, &resident.assets);
+        passes.prefilter_environment.record(device, commands, resident.environment.as_mut())?;
+        passes.resolve.prepare(device, resident.resolve_features(view))?;
+        passes.resolve.bind_tables(commands, resident);
         Ok(Self {
             view: view.snapshot(),
             frustum,

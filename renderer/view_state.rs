@@ -193,6 +193,9 @@ impl ViewState {
             ..ViewUniforms::default()
         };
 
+        if let Some((images, environment)) = resident.environment.as_ref().zip(scene.environment()) {
+            uniforms.environment = images.uniforms(environment, scene.conventions(), view);
+        }
         if let Some(lightmap) = scene.lightmap().filter(|_| view.bake.is_none()) {
             let scale = (lightmap.max - lightmap.min).recip();
             let offset = (frustum.eye.position.xz() - lightmap.min) * scale;

@@ -1,5 +1,5 @@
 // Lights the G-buffer, a fine tile in each group. All threads walk the same list, so light loads are scalar.
-// variants: WITH_SCOPES WITH_LOCAL_SHADOWS WITH_RECTS
+// variants: WITH_SCOPES WITH_LOCAL_SHADOWS WITH_RECTS WITH_IMAGES WITH_ENVIRONMENT
 #version 460
 #extension GL_KHR_shader_subgroup_vote : require
 #include "shade.glsl"
@@ -48,6 +48,9 @@ void main() {
     }
     if (any(greaterThanEqual(own, view.size))) return;
     if (depth <= 0.0) color = vec3(0.0);
+    if (ENVIRONMENT) {
+        [[dont_flatten]] if (depth <= 0.0 && round_index == 0u) color = sky(at) * view.exposure;
+    }
     if (round_index != 0u) color += textureLod(earlier_rounds, uv_of_pixel(at), 0.0).rgb;
     // Negative light may still be made up for in a later round.
     float least = simple.y < list.simple.y || general.y < list.general.y ? -view.hdr_max : 0.0;

@@ -4,7 +4,7 @@
 #define READS_DETAIL
 #define EMISSIVE
 #ifdef WITH_EVERYTHING
-#define WITH_RECTS
+#define WITH_IMAGES
 #endif
 #include "fragment.glsl"
 #include "shade.glsl"

@@ -10,6 +10,7 @@ mod geometry;
 mod ltc_layout;
 pub mod mark_receivers;
 pub mod output;
+pub mod prefilter_environment;
 pub mod resolve;
 pub mod shadow;
 pub mod transparents;
@@ -32,6 +33,7 @@ pub struct Passes {
     pub cull_lights: cull_lights::CullLights,
     pub mark_receivers: mark_receivers::MarkReceivers,
     pub shadow: shadow::Shadow,
+    pub prefilter_environment: prefilter_environment::PrefilterEnvironment,
     pub resolve: resolve::Resolve,
     pub transparents: transparents::Transparents,
     pub output: output::Output,
@@ -51,6 +53,7 @@ impl Passes {
             cull_lights: cull_lights::CullLights::new(device)?,
             mark_receivers: mark_receivers::MarkReceivers::new(device)?,
             shadow: shadow::Shadow::new(device, nearest)?,
+            prefilter_environment: Default::default(),
             resolve: resolve::Resolve::new(device, uploads, nearest)?,
             transparents: transparents::Transparents::new(device, nearest),
             count: None,

@@ -8,6 +8,7 @@ use bytemuck::Zeroable;
 use glam::{DVec3, Vec3, Vec4};
 
 use super::light_groups::{LightClass, LightGroups, Newcomer};
+use super::patterns::Patterns;
 use super::{Numbers, slot_entry};
 use crate::Error;
 use crate::gpu::{Device, Table, WordPool};
@@ -30,7 +31,7 @@ pub struct Lights {
     /// Point, spot and rect lights. Unused entries have no visibility flags.
     pub records: Table<LightRecord>,
     pub positions: Table<LightPosition>,
-    /// It ends at the last spot or rect.
+    /// It ends at the last light that has a direction.
     pub axes: Table<LightAxes>,
     pub groups: LightGroups,
 
@@ -41,8 +42,9 @@ pub struct Lights {
     /// Each local light's index in the tables, by node slot.
     indices: Vec<Option<u32>>,
     shadow_numbers: Numbers,
+    patterns: Patterns,
     /// How many lights need each resolve shader.
-    needing: [u32; RESOLVE_RECTS as usize + 1],
+    needing: [u32; RESOLVE_IMAGES as usize + 1],
     /// The slots of the lights that an update writes, with their old extra words.
     renewed: Vec<(u32, Range<u32>)>,
     scratch: Vec<u32>,
@@ -60,6 +62,7 @@ impl Lights {
             groups: LightGroups::default(),
 
             shadow_numbers: Numbers::default(),
+            patterns: Patterns::default(),
             needing: Default::default(),
             renewed: Vec::new(),
             scratch: Vec::new(),
@@ -126,7 +129,7 @@ impl Lights {
         self.renewed.push((slot, old.map_or(0..0, |old| extra_words(words, old.extra))));
 
         let local = shown_light(scene, slot).filter(|(_, light)| light.kind.is_local());
-        let class = local.map(|(_, light)| class_of(light));
+        let class = local.map(|(id, light)| class_of(scene, id, light));
         if class == old_index.map(|index| self.groups.class_of(index)) {
             return Ok(None);
         }
@@ -139,6 +142,9 @@ impl Lights {
     }
 
     fn write(&mut self, scene: &Scene, slot: u32, old_words: Range<u32>, words: &mut WordPool) -> Result<(), Error> {
+        // A hidden light keeps its pattern, so that blinking uploads nothing.
+        let pattern = scene.node_in_slot(slot).and_then(|id| scene.light_pattern(id));
+        let pattern_words = self.patterns.assign(slot, pattern, words)?;
         let Some((id, light)) = shown_light(scene, slot) else { return words.replace(old_words, &[]).map(drop) };
         let mut record = record(scene, id, &scene.conventions().in_world_units(light))?;
         // Numbers come back in the order last in, first out, so a light that stays keeps its own.
@@ -147,7 +153,7 @@ impl Lights {
             self.shadowed.insert(slot, (id, shadow));
             record.flags |= LIGHT_SHADOWED;
         }
-        write_extra(&mut self.scratch, scene, id, light, shadow);
+        write_extra(&mut self.scratch, scene, id, light, shadow, pattern_words);
         record.extra = words.replace(old_words, &self.scratch)?.start;
         self.needing[resolve_features(&record)] += 1;
         let Some(index) = self.index(slot) else {
@@ -165,8 +171,9 @@ impl Lights {
     }
 
     fn turn(&mut self, index: u32, world: &Transform) {
-        if self.records.get(index).flags & (LIGHT_SPOT | LIGHT_RECT) != 0 {
-            self.axes.set(index, LightAxes { forward: world.forward(), right: world.right(), ..LightAxes::default() });
+        if self.records.get(index).flags & (LIGHT_SPOT | LIGHT_RECT | LIGHT_PATTERNED) != 0 {
+            let up_sign = if world.is_mirrored() { -1.0 } else { 1.0 };
+            self.axes.set(index, LightAxes { forward: world.forward(), right: world.right(), up_sign, unused: 0 });
         }
     }
 }
@@ -176,10 +183,11 @@ fn shown_light(scene: &Scene, slot: u32) -> Option<(NodeId, &Light)> {
     Some((id, scene.light(id)?))
 }
 
-fn class_of(light: &Light) -> LightClass {
+fn class_of(scene: &Scene, id: NodeId, light: &Light) -> LightClass {
     let falloff = light.attenuation;
     let is_simple = light.diffuse == light.specular
         && !light.cast_shadows
+        && scene.light_pattern(id).is_none()
         && [falloff.constant, falloff.linear, falloff.quadratic] == [0.0, 0.0, 1.0]
         && (falloff.smooth_range || falloff.range >= LONGEST_RANGE);
     match light.kind {
@@ -191,6 +199,7 @@ fn class_of(light: &Light) -> LightClass {
 
 fn resolve_features(record: &LightRecord) -> usize {
     let needs = [
+        (LIGHT_PATTERNED, RESOLVE_IMAGES),
         (LIGHT_RECT, RESOLVE_RECTS),
         (LIGHT_SHADOWED, RESOLVE_LOCAL_SHADOWS),
         (LIGHT_SCOPED | LIGHT_INTRICATE, RESOLVE_SCOPES_AND_CLASSIC),
@@ -214,6 +223,9 @@ fn record(scene: &Scene, id: NodeId, light: &Light) -> Result<LightRecord, Error
         LightKind::Ambient => (LIGHT_AMBIENT, Vec4::ZERO),
         LightKind::Point | LightKind::Directional => (0, cone(Spot::degrees(360.0, 360.0))),
     };
+    let is_patterned = scene.light_pattern(id).is_some_and(|pattern| {
+        light.kind.is_local() || light.kind == LightKind::Directional && pattern.cookie.is_some()
+    });
     let confined = scene.is_confined(id);
     let scoped = flag(confined, LIGHT_CONFINED) | flag(confined || scene.listings(id).next().is_some(), LIGHT_SCOPED);
     let lists_one = scene.listings(id).take(2).map(|(_, listing)| listing).eq([Listing::Scope]);
@@ -224,7 +236,8 @@ fn record(scene: &Scene, id: NodeId, light: &Light) -> Result<LightRecord, Error
         diffuse: light.diffuse * light.power,
         flags: kind
             | scoped
-            | flag(class_of(light) != LightClass::General, LIGHT_SIMPLE)
+            | flag(is_patterned, LIGHT_PATTERNED)
+            | flag(class_of(scene, id, light) != LightClass::General, LIGHT_SIMPLE)
             | flag(is_intricate, LIGHT_INTRICATE)
             | flag(light.limits != DrawLimits::NONE, LIGHT_LIMITED),
         specular: light.specular * light.power,
@@ -249,13 +262,14 @@ fn cone(spot: Spot) -> Vec4 {
 }
 
 /// Replaces `words` with the light's extra words, or with none if they would all be zero.
-fn write_extra(words: &mut Vec<u32>, scene: &Scene, id: NodeId, light: &Light, shadow: Option<u32>) {
+fn write_extra(words: &mut Vec<u32>, scene: &Scene, id: NodeId, light: &Light, shadow: Option<u32>, pattern: [u32; 2]) {
     words.clear();
     words.resize(EXTRA_SCOPE_ENTRIES as usize, 0);
     words.extend(scene.listings(id).map(|(node, listing)| 2 * node.slot() + u32::from(listing == Listing::Scope)));
     words[EXTRA_SCOPE_COUNT as usize] = words.len() as u32 - EXTRA_SCOPE_ENTRIES;
     words.extend(bytemuck::cast_slice::<Vec4, u32>(scene.light_parameters(id)));
     words[EXTRA_PARAMETER_COUNT as usize] = scene.light_parameters(id).len() as u32;
+    [words[EXTRA_COOKIE as usize], words[EXTRA_PROFILE as usize]] = pattern;
     words[EXTRA_SHADOW as usize] = shadow.unwrap_or(0);
     words[EXTRA_RENDERING_DISTANCE as usize] = light.limits.rendering_distance.to_bits();
     words[EXTRA_MIN_PIXEL_SIZE as usize] = light.limits.min_pixel_size.to_bits();

@@ -3,10 +3,12 @@
 mod assets;
 mod batches;
 mod chunks;
+mod environment;
 mod instances;
 mod light_groups;
 mod lights;
 mod overview;
+mod patterns;
 mod surfaces;
 
 use std::sync::Arc;
@@ -14,6 +16,7 @@ use std::sync::Arc;
 pub use assets::Assets;
 pub use batches::{Batch, Detail};
 pub use chunks::{Chunk, Chunks, Summary};
+pub use environment::EnvironmentImages;
 pub use instances::{CasterChange, Instances};
 pub use lights::{Global, Lights};
 pub use surfaces::Surfaces;
@@ -29,7 +32,9 @@ pub struct Resident {
     pub surfaces: Surfaces,
     pub instances: Instances,
     pub lights: Lights,
-    /// Scope lists and the lights' rarer values.
+    pub environment: Option<EnvironmentImages>,
+    device: Arc<Device>,
+    /// Scope lists, cookies, profiles and the lights' rarer values.
     words: WordPool,
 }
 
@@ -41,6 +46,8 @@ impl Resident {
             surfaces: Surfaces::new(device)?,
             instances: Instances::new(device)?,
             lights: Lights::new(device)?,
+            environment: None,
+            device: device.clone(),
             // Lights with nothing extra all point at the first words.
             words: WordPool::new(device, "words", EXTRA_SCOPE_ENTRIES)?,
         })
@@ -59,6 +66,7 @@ impl Resident {
         self.surfaces.update(scene, since);
         self.instances.update(scene, since, &self.assets, &mut self.surfaces, &mut self.words)?;
         self.lights.update(scene, since, &mut self.words)?;
+        EnvironmentImages::follow(&mut self.environment, scene.environment(), &self.device, uploads)?;
 
         puffin::profile_scope!("stage changes");
         self.surfaces.table.upload(uploads)?;
@@ -94,7 +102,11 @@ impl Resident {
         } else {
             RESOLVE_PLAIN
         };
-        self.lights.resolve_features().max(classic)
+        match self.lights.resolve_features().max(classic) {
+            features if self.environment.is_none() => features,
+            RESOLVE_PLAIN => RESOLVE_PLAIN_AND_ENVIRONMENT,
+            _ => RESOLVE_IMAGES,
+        }
     }
 }
 

@@ -171,17 +171,21 @@ impl ViewShadows {
         let end = |cascade: &Cascade| depth_plane.dot(cascade.sphere.with_w(1.0)) + cascade.sphere.w;
         let end_of = |count| self.cascades[cascades.clone()].iter().take(count).map(end).fold(f32::MIN, f32::max);
         self.global_nodes.push(global.id);
+        let aim = context.scene.aim(global.id)?;
+        let cookie_planes =
+            context.scene.light_pattern(global.id).map(|it| it.cookie_planes(&aim, context.frustum.eye.position));
         self.global_lights.push(GlobalLight {
             diffuse,
             flags: flags | more_flags,
             specular,
             light_mask,
-            to_light: -context.scene.aim(global.id)?.forward(),
+            to_light: -aim.forward(),
             extra,
             shadow: context.rules(global.id),
             first_cascade: cascades.start as u32,
             cascade_count: cascades.len() as u32,
             cascade_ends: glam::Vec2::new(end_of(1), end_of(2)),
+            cookie_planes: cookie_planes.unwrap_or_default().map(|plane| plane.as_vec4()),
         });
         Ok(())
     }

@@ -6,11 +6,13 @@
 
 #include "brdf.glsl"
 #include "gbuffer.glsl"
-#include "lights.glsl"
+#include "light_patterns.glsl"
 #include "shadows.glsl"
 #include "tiles.glsl"
 
-#if defined(WITH_RECTS)
+#if defined(WITH_IMAGES)
+const uint FEATURES = RESOLVE_IMAGES;
+#elif defined(WITH_RECTS)
 const uint FEATURES = RESOLVE_RECTS;
 #elif defined(WITH_LOCAL_SHADOWS)
 const uint FEATURES = RESOLVE_LOCAL_SHADOWS;
@@ -20,6 +22,11 @@ const uint FEATURES = RESOLVE_SCOPES_AND_CLASSIC;
 const uint FEATURES = RESOLVE_PLAIN;
 #endif
 const bool SCOPES_AND_CLASSIC = FEATURES >= RESOLVE_SCOPES_AND_CLASSIC;
+#ifdef WITH_ENVIRONMENT
+const bool ENVIRONMENT = true;
+#else
+const bool ENVIRONMENT = FEATURES >= RESOLVE_IMAGES;
+#endif
 
 layout(binding = BIND_LTC) uniform sampler2DArray ltc_tables;
 layout(binding = BIND_LIGHTMAP) uniform sampler2D lightmap;
@@ -32,6 +39,7 @@ READS(BIND_LIST_POOL, uint, pool);
 vec3 emission_at(vec2 pixel);
 
 #include "rect_light.glsl"
+#include "environment.glsl"
 #include "shade_pixel.glsl"
 #include "shade_simple.glsl"
 
@@ -74,6 +82,13 @@ void add_global_light(inout Sums sums, Pixel pixel, GlobalLight light, float lea
         [[dont_flatten]] if (over_lightmap) {
             add_lightmap(sums, pixel, light, n_dot_l, e);
         } else {
+            if (FEATURES >= RESOLVE_IMAGES) {
+                [[dont_flatten]] if ((light.flags & LIGHT_PATTERNED) != 0u) {
+                    vec3 tint = sun_pattern(light, pixel.receiver.position);
+                    light.diffuse *= tint;
+                    light.specular *= tint;
+                }
+            }
             add_light(sums, pixel.lobe, light.to_light, n_dot_l, e, light.diffuse, light.specular);
         }
     }
@@ -90,6 +105,17 @@ float shadowed(float e, Pixel pixel, uint entry) {
     return e;
 }
 
+// What a local light's cookie and profile leave of its colours, where its strength is `e`.
+vec3 tint_of(uint entry, vec3 to_light, float e) {
+    vec3 tint = vec3(1.0);
+    if (FEATURES >= RESOLVE_IMAGES) {
+        [[dont_flatten]] if (all(bvec2(entry_has(entry, LIGHT_PATTERNED), e != 0.0))) {
+            tint = light_pattern(view_lights[entry_index(entry)].index, -to_light);
+        }
+    }
+    return tint;
+}
+
 void add_rect_light(inout Sums sums, Pixel pixel, uint entry, vec3 to_light) {
     uint index = view_lights[entry_index(entry)].index;
     vec3 forward = light_axes[index].forward, right = light_axes[index].right, up = cross(right, forward);
@@ -98,10 +124,10 @@ void add_rect_light(inout Sums sums, Pixel pixel, uint entry, vec3 to_light) {
     float squared = dot(outside, outside), range = lights[index].range;
     [[dont_flatten]] if (all(bvec2(local.z < 0.0, squared <= range * range))) {
         float e = shadowed(attenuate(lights[index].attenuation, sqrt(squared), squared), pixel, entry);
-        vec3 x = right * half_size.x, y = up * half_size.y;
-        sums.rect_diffuse += lights[index].diffuse * (e * rect_form_factor(pixel.lobe.normal, to_light, x, y));
+        vec3 x = right * half_size.x, y = up * half_size.y, tint = tint_of(entry, to_light, e);
+        sums.rect_diffuse += lights[index].diffuse * tint * (e * rect_form_factor(pixel.lobe.normal, to_light, x, y));
         [[dont_flatten]] if (lights[index].specular != vec3(0.0)) {
-            sums.rect_specular += lights[index].specular * (e * rect_lobe_share(pixel.rect_lobe, to_light, x, y));
+            sums.rect_specular += lights[index].specular * tint * (e * rect_lobe_share(pixel.rect_lobe, to_light, x, y));
         }
     }
 }
@@ -129,12 +155,13 @@ void add_local_light(inout Sums sums, Pixel pixel, uint entry) {
             add_rect_light(sums, pixel, entry, to_light);
         } else {
             float inverse = inversesqrt(max(squared, 1e-30)), e = punctual_strength(pixel, entry, to_light, squared, inverse);
-            add_light(sums, pixel.lobe, to_light * inverse, height * inverse, e, lights[index].diffuse, lights[index].specular);
+            vec3 tint = tint_of(entry, to_light, e);
+            add_light(sums, pixel.lobe, to_light * inverse, height * inverse, e, lights[index].diffuse * tint, lights[index].specular * tint);
         }
     }
 }
 
-// The radiance from two runs of list entries, and if `with_the_rest` from the global lights and emission.
+// The radiance from two runs of list entries, and if `with_the_rest` from the global lights, the environment and emission.
 vec3 shade(Pixel pixel, Colors colors, uvec2 simple, uvec2 general, bool with_the_rest, float least_depth) {
     Sums sums = Sums(vec3(0.0), vec3(0.0), vec3(0.0), vec3(0.0));
     // Hot loops test at their end: lavapipe runs the body of any other once more, with every lane off.
@@ -151,6 +178,11 @@ vec3 shade(Pixel pixel, Colors colors, uvec2 simple, uvec2 general, bool with_th
     } while (++global < view.global_light_count);
     vec3 color = sums.radiance + colors.ambient * sums.ambient;
     if (FEATURES >= RESOLVE_RECTS) color += colors.rect_diffuse * sums.rect_diffuse + pixel.rect_lobe.weight * sums.rect_specular;
+    if (ENVIRONMENT) {
+        [[dont_flatten]] if (with_the_rest && (view.environment.light_mask & pixel.light_mask) != 0u) {
+            color += colors.occlusion * environment_light(pixel.lobe, colors.rect_diffuse);
+        }
+    }
     // Lights with a full mask do not test the surface's.
     return (pixel.light_mask != 0u ? color : vec3(0.0)) + (with_the_rest ? colors.emitted : vec3(0.0));
 }

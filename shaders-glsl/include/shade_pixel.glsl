@@ -16,6 +16,7 @@ struct Colors {
     vec3 rect_diffuse;
     vec3 ambient;
     vec3 emitted;
+    float occlusion;
 };
 
 // `diffuse_share` is the part of the light that the surface does not let through.
@@ -49,9 +50,10 @@ void load_pixel(vec2 at, vec3 position, uvec4 stored, float diffuse_share, out P
     colors.rect_diffuse = (classic ? base : base * (1.0 - metallic)) * diffuse_share;
     vec3 diffuse = classic ? colors.rect_diffuse : colors.rect_diffuse * (1.0 - f0) * (1.0 / PI);
     specular = classic ? specular : f0;
-    colors.ambient *= gbuffer_occlusion(stored) * diffuse_share;
+    colors.occlusion = gbuffer_occlusion(stored);
+    colors.ambient *= colors.occlusion * diffuse_share;
     if (SCOPES_AND_CLASSIC && view.bake == BAKE_LIGHTMAP) {
-        colors = Colors(vec3(0.0), vec3(1.0), vec3(0.0));
+        colors = Colors(vec3(0.0), vec3(1.0), vec3(0.0), 0.0);
         diffuse = vec3(1.0);
         specular = vec3(0.0);
         classic = true;
