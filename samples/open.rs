@@ -9,6 +9,7 @@ use lucerna::import::{self, FileCamera, ImportOptions, SceneFile};
 use lucerna::scene::{Aabb, Camera, Perspective, Projection, Scene, Transform};
 use lucerna::{DebugView, TileSize, View};
 
+use crate::probe::parse_point;
 use crate::scenes;
 use crate::session::{self, Session};
 
@@ -30,6 +31,9 @@ pub struct SceneArgs {
     /// Another folder that the file may take buffers and images from; may be repeated
     #[arg(long = "root", value_name = "DIR")]
     roots: Vec<PathBuf>,
+    /// The one of the file's scenes to show [default: the one that it names]
+    #[arg(long, value_name = "NAME|INDEX")]
+    gltf_scene: Option<String>,
     /// The one animation of the file to play [default: each that drives nothing that an earlier one plays]
     #[arg(long, value_name = "NAME|INDEX")]
     animation: Option<String>,
@@ -56,6 +60,7 @@ impl SceneArgs {
         let (path, lights) = (&self.scene, self.lights.map(|lights| lights as usize));
         if let Some(built) = path.to_str().and_then(|name| scenes::build(name, lights)) {
             ensure!(self.animation.is_none(), "--animation is for files; built-in scenes have none to choose from");
+            ensure!(self.gltf_scene.is_none(), "--gltf-scene is for files, which may hold several scenes");
             return built;
         }
         if path.extension().is_none() && !path.exists() {
@@ -73,6 +78,7 @@ impl SceneArgs {
             roots: self.roots.clone(),
             progress: Some(Box::new(progress)),
             lightmap,
+            scene: self.gltf_scene.clone(),
             animation: self.animation.clone(),
             ..Default::default()
         };
@@ -110,9 +116,18 @@ pub struct CameraArgs {
     /// Width and height, in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     pub size: [u32; 2],
-    /// The name of a camera or of its node [default: the first, or one that frames the scene]
-    #[arg(long, value_name = "NAME")]
+    /// A camera, by its name, its node's name, or its place in the list [default: the first, or one that frames the scene]
+    #[arg(long, value_name = "NAME|INDEX", group = "viewpoint")]
     camera: Option<String>,
+    /// Frame the whole scene from this direction, such as 0,0,1 for its front
+    #[arg(long, value_name = "X,Y,Z", group = "viewpoint", allow_hyphen_values = true, value_parser = parse_direction)]
+    frame_from: Option<DVec3>,
+    /// Look from this point, with a vertical angle of 60°
+    #[arg(long, value_name = "X,Y,Z", group = "viewpoint", allow_hyphen_values = true, value_parser = parse_point)]
+    eye: Option<DVec3>,
+    /// What --eye looks at [default: the middle of the scene]
+    #[arg(long, value_name = "X,Y,Z", requires = "eye", allow_hyphen_values = true, value_parser = parse_point)]
+    look_at: Option<DVec3>,
     /// Whose exclusion bits apply, such as `reflection` or `widget.primary`; the camera stays as it is
     #[arg(long, value_name = "P", default_value = "direct.primary")]
     perspective: Perspective,
@@ -138,9 +153,14 @@ fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str)
 impl CameraArgs {
     /// A view of the scene as it is posed now.
     pub fn view(&self, file: &SceneFile) -> Result<View> {
-        let camera = match self.file_camera(file)? {
-            Some(camera) => Camera::new(file.scene.world_transform(camera.node)?, camera.projection),
-            None => framing_camera(&file.scene, self.size),
+        let camera = match (self.file_camera(file)?, self.eye) {
+            (Some(camera), _) => Camera::new(file.scene.world_transform(camera.node)?, camera.projection),
+            (None, Some(eye)) => {
+                let target = self.look_at.unwrap_or_else(|| subject(&file.scene).center());
+                ensure!(eye != target, "--eye is at the point that it looks at");
+                Camera::new(Transform::from_translation(eye).looking_at(target), Projection::degrees(60.0))
+            }
+            (None, None) => framing_camera(&file.scene, self.size, self.frame_from.unwrap_or(DVec3::ONE.normalize())),
         };
         let mut view = View::new(self.size, camera);
         (view.perspective, view.tile_size, view.debug_view) = (self.perspective, self.tile_size, self.debug_view);
@@ -148,15 +168,20 @@ impl CameraArgs {
         Ok(view)
     }
 
-    /// The file's camera that was asked for; `None` if it has none and none was named.
+    /// The file's camera that was asked for; `None` if the view is to have a camera of its own.
     pub fn file_camera<'a>(&self, file: &'a SceneFile) -> Result<Option<&'a FileCamera>> {
-        let Some(wanted) = self.camera.as_deref() else { return Ok(file.cameras.first()) };
+        let Some(wanted) = self.camera.as_deref() else {
+            return Ok(file.cameras.first().filter(|_| self.eye.or(self.frame_from).is_none()));
+        };
         let names = |camera: &'a FileCamera| [file.scene.name(camera.node), camera.name.as_deref()];
         let found = file.cameras.iter().find(|camera| names(camera).contains(&Some(wanted)));
-        found.map(Some).with_context(|| {
+        found.or_else(|| file.cameras.get(wanted.parse::<usize>().ok()?)).map(Some).with_context(|| {
             let known: Vec<_> =
                 file.cameras.iter().filter_map(|camera| names(camera).into_iter().flatten().next()).collect();
-            format!("no camera is named {wanted:?}; the scene's named cameras are {known:?}")
+            format!(
+                "no camera has the name or index {wanted:?}; the scene has {}, with the names {known:?}",
+                file.cameras.len()
+            )
         })
     }
 }
@@ -167,6 +192,10 @@ pub fn parse_sides(text: &str, longest: u32) -> Result<[u32; 2], String> {
     let size: [u32; 2] = sides.ok_or("expected a width and a height, such as 1280x720")?;
     let fits = size.iter().all(|side| (1..=longest).contains(side));
     fits.then_some(size).ok_or_else(|| format!("each side must be from 1 to {longest}"))
+}
+
+fn parse_direction(text: &str) -> Result<DVec3, &'static str> {
+    parse_point(text)?.try_normalize().ok_or("a direction cannot be 0,0,0")
 }
 
 pub fn parse_size(text: &str) -> Result<[u32; 2], String> {
@@ -183,19 +212,19 @@ pub fn subject(scene: &Scene) -> Aabb {
     }
 }
 
-/// Looks at the middle of the scene from +X +Y +Z, from just far enough to hold all of it.
-fn framing_camera(scene: &Scene, [width, height]: [u32; 2]) -> Camera {
+/// Looks at the middle of the scene from a unit direction, from just far enough to hold all of it.
+fn framing_camera(scene: &Scene, [width, height]: [u32; 2], from: DVec3) -> Camera {
     const VERTICAL_FOV: f64 = 40f64.to_radians();
     const MARGIN: f64 = 1.05;
     let bounds = subject(scene);
-    let turned = Transform::IDENTITY.looking_at(DVec3::NEG_ONE);
+    let turned = Transform::IDENTITY.looking_at(-from);
     let slopes = DVec2::new(f64::from(width) / f64::from(height), 1.0) * (VERTICAL_FOV / 2.0).tan() / MARGIN;
     let distance_to_hold = |corner: DVec3| {
         let corner = turned.linear.as_dmat3().transpose() * (corner - bounds.center());
         corner.z + (corner.truncate().abs() / slopes).max_element()
     };
     let distance = bounds.corners().into_iter().map(distance_to_hold).fold(bounds.radius() * MARGIN, f64::max);
-    let translation = bounds.center() + DVec3::ONE.normalize() * distance;
+    let translation = bounds.center() + from * distance;
     let near = (bounds.radius() / 200.0) as f32;
     let projection = Projection::Perspective { vertical_fov: VERTICAL_FOV as f32, near, far: f32::INFINITY };
     Camera::new(Transform { translation, ..turned }, projection)

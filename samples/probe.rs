@@ -105,7 +105,7 @@ fn only_node(scene: &Scene, name: &str) -> Result<NodeId> {
     Ok(node)
 }
 
-fn parse_point(text: &str) -> Result<DVec3, &'static str> {
+pub fn parse_point(text: &str) -> Result<DVec3, &'static str> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
     let point = numbers.and_then(|numbers| <[f64; 3]>::try_from(numbers).ok()).map(DVec3::from);
     point.filter(|point| point.is_finite()).ok_or("expected three numbers, such as -2,0.1,1")

@@ -6,7 +6,8 @@ use super::assets::Assets;
 use super::buffers::Buffers;
 use super::curves::{Curve, CurveReader};
 use super::document::{Animation, ChannelTarget, Document, Whole};
-use super::error::{Item, Result, quote, refuse, shorten, within};
+use super::error::{Item, Result, within};
+use super::names::choose;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum NodeProperty {
@@ -39,7 +40,8 @@ pub(super) type Channels = BTreeMap<Property, Curve>;
 /// Reads the animation with the `wanted` name or index, or else each that drives nothing that an earlier one plays.
 pub(super) fn read<'a>(buffers: &'a Buffers<'a>, assets: &mut Assets, wanted: Option<&str>) -> Result<Channels> {
     let document = buffers.document;
-    let chosen = wanted.map(|wanted| find(&document.animations, wanted)).transpose()?;
+    let names = document.animations.iter().map(|animation| animation.name.as_deref());
+    let chosen = wanted.map(|wanted| choose("animation", names, wanted)).transpose()?;
     let (mut channels, mut reader) = (Channels::new(), CurveReader::new(buffers));
     for (index, animation) in document.animations.iter().enumerate() {
         if chosen.is_none_or(|chosen| chosen == index) {
@@ -48,16 +50,6 @@ pub(super) fn read<'a>(buffers: &'a Buffers<'a>, assets: &mut Assets, wanted: Op
         }
     }
     Ok(channels)
-}
-
-fn find(animations: &[Animation], wanted: &str) -> Result<usize> {
-    let named = animations.iter().position(|animation| animation.name.as_deref() == Some(wanted));
-    let Some(index) = named.or(wanted.parse().ok().filter(|&index| index < animations.len())) else {
-        let names: Vec<_> = animations.iter().filter_map(|animation| animation.name.as_deref()).collect();
-        let (wanted, count, names) = (quote(wanted), animations.len(), shorten(&format!("{names:?}")));
-        refuse!("no animation has the name or index {wanted}; the file has {count}, with the names {names}")
-    };
-    Ok(index)
 }
 
 fn add(animation: &Animation, assets: &mut Assets, reader: &mut CurveReader, channels: &mut Channels) -> Result<()> {

@@ -63,13 +63,15 @@ pub struct ImportOptions {
     pub progress: Option<Progress>,
     /// False leaves out the lightmap that the scene names, which need not exist then. Default: true.
     pub lightmap: bool,
+    /// The name or index of the glTF scene to read. Default: the one that the file names, or else its first.
+    pub scene: Option<String>,
     /// The name or index of the one animation to play. Default: each that drives nothing that an earlier one plays.
     pub animation: Option<String>,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { roots: Vec::new(), max_bytes: 8 << 30, progress: None, lightmap: true, animation: None }
+        Self { roots: Vec::new(), max_bytes: 8 << 30, progress: None, lightmap: true, scene: None, animation: None }
     }
 }
 
@@ -111,7 +113,7 @@ pub struct FileCamera {
     pub name: Option<String>,
 }
 
-/// Reads the default scene of a `.gltf` or `.glb` file. Textures and meshes are prepared on rayon's threads.
+/// Reads one scene of a `.gltf` or `.glb` file. Textures and meshes are prepared on rayon's threads.
 pub fn load(path: &Path, options: &ImportOptions) -> Result<SceneFile, ImportError> {
     puffin::profile_function!();
     let file = read(path, options).map_err(|fault| fault.in_file(path))?;
@@ -125,7 +127,11 @@ fn read(path: &Path, options: &ImportOptions) -> error::Result<SceneFile> {
     let files = files::Files::beside(path, options)?;
     let bytes = files.read_scene(path)?;
     let (json, binary) = files::split_container(&bytes)?;
-    let document = document::Document::parse(json)?;
+    let mut document = document::Document::parse(json)?;
+    if let Some(wanted) = &options.scene {
+        let index = names::choose("scene", document.scenes.iter().map(|scene| scene.name.as_deref()), wanted)?;
+        document.scene = Some(document::Whole(index as u32));
+    }
     let buffers = buffers::Buffers::new(&document, &files, binary);
     let mut assets = assets::Assets::new(&buffers);
     let channels = channels::read(&buffers, &mut assets, options.animation.as_deref())?;

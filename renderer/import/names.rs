@@ -1,9 +1,9 @@
-//! Finds the nodes that keys refer to by name.
+//! Finds the items of a file that keys and users refer to by name.
 
 use std::collections::BTreeMap;
 
 use super::document::Document;
-use super::error::{Result, quote, refuse};
+use super::error::{Result, quote, refuse, shorten};
 use super::keys::nearest;
 use crate::scene::NodeId;
 
@@ -37,4 +37,16 @@ impl<'a> Names<'a> {
             nodes => refuse!("{} nodes are named {}; rename all but one", nodes.len(), quote(name)),
         }
     }
+}
+
+/// The index of the one of a file's items that a user gave the name or the index of.
+pub(super) fn choose<'a>(kind: &str, names: impl Iterator<Item = Option<&'a str>>, wanted: &str) -> Result<usize> {
+    let names = Vec::from_iter(names);
+    let named = names.iter().position(|&name| name == Some(wanted));
+    let Some(index) = named.or(wanted.parse().ok().filter(|&index| index < names.len())) else {
+        let (wanted, count) = (quote(wanted), names.len());
+        let names = shorten(&format!("{:?}", Vec::from_iter(names.into_iter().flatten())));
+        refuse!("no {kind} has the name or index {wanted}; the file has {count}, with the names {names}")
+    };
+    Ok(index)
 }

@@ -40,13 +40,21 @@ fn a_deep_hierarchy_loads_with_every_node_in_a_scope() {
 }
 
 #[test]
-fn only_the_default_scene_is_loaded() {
+fn only_the_default_or_the_chosen_scene_is_loaded() {
     let mut gltf = Gltf::triangle();
     gltf.node("Other", json!({}));
     let names = |file: SceneFile| file.scene.nodes().map(|node| file.scene.name(node).unwrap()).collect::<String>();
     assert_eq!(names(gltf.load()), "ThingOther");
     assert_eq!(names(gltf.set("scenes", json!([{"nodes": [0]}, {"nodes": [1]}])).load()), "Thing");
     assert_eq!(names(gltf.set("scene", json!(1)).load()), "Other");
+
+    let (folder, bytes) = (tempfile::tempdir().unwrap(), gltf.set("scenes/0/name", json!("Day")).glb());
+    let chosen = |scene: &str| {
+        let options = lucerna::import::ImportOptions { scene: Some(scene.into()), ..Default::default() };
+        write_and_load(&folder.path().join("level.glb"), &bytes, &options)
+    };
+    assert_eq!(["Day", "0", "1"].map(|scene| names(chosen(scene).unwrap())), ["Thing", "Thing", "Other"]);
+    assert_refused(chosen("2"), &["no scene has the name or index \"2\"", "Day"]);
 }
 
 #[test]

@@ -131,3 +131,24 @@ fn the_default_scene_takes_a_number_of_lights() {
     let mean = picture.iter().map(|&value| f64::from(value)).sum::<f64>() / picture.len() as f64;
     assert!((30.0..180.0).contains(&mean), "the mean is {mean}");
 }
+
+#[test]
+fn a_camera_is_chosen_by_index_or_placed_by_options() {
+    let unnamed = json!({"camera": 0, "translation": [0, 5, 0], "rotation": DOWN});
+    let folder = Folder::with_scene(&[floor(), json!({"camera": 0}), unnamed, lamp(Vec3::Y, 3.0)]);
+    let render = |options: &str| folder.exr(&format!("render scene.gltf --gltf-scene 0 --size 15x15 {options}"));
+    assert_floor_lit_from(&render("--camera 1"), Vec3::Y);
+    // The middle pixel sees the floor at this distance from the lamp's foot.
+    for (options, distance) in
+        [("--eye -3,2,1 --look-at -0.5,0,0", 0.5f32), ("--eye 1,2,3", 0.0), ("--frame-from 0,1,0", 0.0)]
+    {
+        let (got, expected) = (render(options).pixels[7 * 15 + 7].x, FLOOR[0] * 3.0 / distance.hypot(1.0).powi(3));
+        assert!((got / expected - 1.0).abs() < 0.02, "{options}: {got}, not {expected}");
+    }
+    assert!(render("--frame-from 0,-1,1").pixels == [Vec3::ZERO; 225], "the floor has no underside");
+    for (status, options) in
+        [(1, "--camera 2"), (1, "--eye 0,0,0"), (2, "--frame-from 0,0,0"), (2, "--eye 1,1,1 --camera 0")]
+    {
+        folder.exits(status, &format!("render scene.gltf --out out.exr {options}"));
+    }
+}
