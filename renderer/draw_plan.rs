@@ -70,7 +70,7 @@ impl DrawPlan {
             }
             if instances.batches.get(batch).blended {
                 let eye = view.bake.is_none().then_some(frustum.eye);
-                let found = sighted(&instances.chunks, number, &frustum.volume, &self.regions[0], eye);
+                let found = sighted(&instances.chunks, number, &self.regions[0], eye);
                 let is_drawn = !matches!(view.bake, Some(Bake::Lightmap(_)));
                 self.blended.extend(found.filter(|_| is_drawn).map(|instance| BlendedDraw { batch, instance }));
                 continue;
@@ -116,7 +116,7 @@ impl DrawPlan {
             .matching(|summary| (summary.has_moving || moving != Some(true)) && volume.may_touch(&summary.bounds));
         for (number, chunk) in in_volume.filter(|(_, chunk)| moving.is_none_or(|moving| chunk.class.moving == moving)) {
             let kind = match instances.batches.get(chunk.class.batch) {
-                batch if batch.masked => ListKind::Batch(chunk.class.batch),
+                batch if batch.hosted || batch.masked => ListKind::Batch(chunk.class.batch),
                 batch if batch.solid && from_outside => ListKind::Solids { mirrored: batch.mirrored },
                 _ => ListKind::Opaque,
             };

@@ -3,11 +3,12 @@
 use ash::vk;
 
 use crate::gpu::Commands;
+use crate::host_objects::HostObjects;
 use crate::recording::{Picture, Recording};
 use crate::renderer::{InFlight, ViewInFlight};
 use crate::scene::Scene;
 use crate::shared::*;
-use crate::{Error, FrameId, Renderer, Stage, Target, View};
+use crate::{Error, FrameId, HostDraw, Renderer, Stage, Target, View};
 
 /// A frame that is being recorded. End it with [`finish`](Self::finish) and submit it, or drop it to abandon it.
 ///
@@ -21,7 +22,8 @@ pub struct Frame<'a> {
     /// None between views, and for a view with no pixels.
     pub(crate) recording: Option<Recording>,
     /// Whether the host has begun a view that has not ended.
-    has_view: bool,
+    pub(crate) has_view: bool,
+    pub(crate) host_draws: &'a dyn Fn(&HostDraw),
 }
 
 impl<'a> Frame<'a> {
@@ -31,13 +33,15 @@ impl<'a> Frame<'a> {
         commands: Commands,
         views: Vec<ViewInFlight>,
     ) -> Self {
-        Self { renderer, scene, commands: Some(commands), views, recording: None, has_view: false }
+        Self { renderer, scene, commands: Some(commands), views, recording: None, has_view: false, host_draws: &|_| {} }
     }
 
     /// Renders a view into its own HDR image, after the secondary views that it sees. A frame can have any number.
     pub fn render(&mut self, view: &mut View) -> Result<(), Error> {
         self.begin_with_secondary_views(view)?;
-        self.record_all()
+        self.record_all()?;
+        self.commands.iter_mut().for_each(Commands::yield_to_host);
+        Ok(())
     }
 
     /// Renders the secondary views that a view sees, and makes it the one that [`record`](Self::record) works on.
@@ -110,7 +114,15 @@ impl<'a> Frame<'a> {
 
     fn record_stage(&mut self, stage: Stage) -> Result<(), Error> {
         match self.recording.as_mut().zip(self.commands.as_mut()) {
-            Some((recording, commands)) => recording.record(self.renderer, commands, stage),
+            Some((recording, commands)) => {
+                let eye = recording.view.bake.is_none().then_some(recording.frustum.eye);
+                recording.record(
+                    self.renderer,
+                    commands,
+                    stage,
+                    HostObjects { draw: self.host_draws, scene: self.scene, eye },
+                )
+            }
             None if self.has_view => Ok(()),
             None => Err(Error::NoView),
         }

@@ -58,6 +58,13 @@ impl Volume {
     }
 }
 
+impl From<&Region> for Volume {
+    fn from(region: &Region) -> Self {
+        let origin = region.origin_high.as_dvec3() + region.origin_low.as_dvec3();
+        Self { origin, planes: region.planes.map(|plane| plane.as_dvec4()), radius: region.radius.into() }
+    }
+}
+
 /// All that decides whether an object is too far or too small to show.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Eye {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use crate::census::PendingCensus;
 use crate::frustum::Frustum;
 use crate::gpu::{Commands, Slice};
+use crate::host_objects::HostObjects;
 use crate::passes::count::Count;
 use crate::passes::cull_instances::Occlusion;
 use crate::passes::debug_view::DebugViews;
@@ -118,12 +119,18 @@ impl Recording {
         })
     }
 
-    pub fn record(&mut self, renderer: &mut Renderer, commands: &mut Commands, stage: Stage) -> Result<(), Error> {
+    pub fn record(
+        &mut self,
+        renderer: &mut Renderer,
+        commands: &mut Commands,
+        stage: Stage,
+        host: HostObjects,
+    ) -> Result<(), Error> {
         self.progress.add(stage)?;
         match stage {
-            Stage::GBuffer => self.gbuffer(renderer, commands)?,
+            Stage::GBuffer => self.gbuffer(renderer, commands, host)?,
             Stage::LightCulling => self.light_culling(renderer, commands),
-            Stage::Shadows => self.shadows(renderer, commands)?,
+            Stage::Shadows => self.shadows(renderer, commands, host)?,
             Stage::Resolve => {
                 self.resolve(renderer, commands);
                 self.inspect(renderer, commands)?;
@@ -136,7 +143,7 @@ impl Recording {
     }
 
     /// What was visible last time, and then what its depth does not hide.
-    fn gbuffer(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
+    fn gbuffer(&self, renderer: &mut Renderer, commands: &mut Commands, host: HostObjects) -> Result<(), Error> {
         let Renderer { device, passes, resident, belt, views, draw_plan: plan, .. } = renderer;
         let (state, others) = current(views);
         let pictures = &|node| {
@@ -149,8 +156,8 @@ impl Recording {
                 passes.depth_pyramid.record(commands, &state.pyramid_levels);
             }
             passes.cull_instances.record(commands, plan, phase, self.occlusion);
-            let (culled, mirrored) = (&passes.cull_instances, self.frustum.mirrored);
-            let drawing = Drawing { resident, plan, culled, mirrored, phase, pictures };
+            let (culled, frustum) = (&passes.cull_instances, &self.frustum);
+            let drawing = Drawing { resident, plan, culled, frustum, phase, pictures, host };
             passes.gbuffer.record(commands, &mut state.gbuffer, &drawing)?;
             if self.view.debug_view == Some(DebugView::Overdraw) {
                 let pass = or_made(&mut passes.debug_views, || DebugViews::new(device))?;
@@ -172,7 +179,7 @@ impl Recording {
         passes.cull_lights.record(commands, &state.light_lists, &state.counters, &self.uniforms, self.view.tile_size);
     }
 
-    fn shadows(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
+    fn shadows(&self, renderer: &mut Renderer, commands: &mut Commands, host: HostObjects) -> Result<(), Error> {
         let is_all_opaque = !self.has_transparents(renderer);
         let Renderer { passes, resident, belt, views, shadows, .. } = renderer;
         if shadows.has_fleeting() {
@@ -183,7 +190,7 @@ impl Recording {
             passes.cull_instances.prepare(commands, belt, &shadows.redraw.plan)?;
             passes.cull_instances.record(commands, &shadows.redraw.plan, PHASE_SHADOW, Occlusion::Off);
         }
-        passes.shadow.record(commands, belt, resident, &shadows.redraw, &passes.cull_instances)
+        passes.shadow.record(commands, belt, resident, &shadows.redraw, &passes.cull_instances, host)
     }
 
     fn resolve(&self, Renderer { passes, resident, views, .. }: &mut Renderer, commands: &mut Commands) {

@@ -20,11 +20,10 @@ pub struct Sighted {
 pub fn sighted<'a>(
     chunks: &'a Chunks,
     chunk: u32,
-    volume: &'a Volume,
     region: &Region,
     eye: Option<Eye>,
 ) -> impl Iterator<Item = Sighted> + use<'a> {
-    let Region { visibility_mask, exclusion, .. } = *region;
+    let (Region { visibility_mask, exclusion, .. }, volume) = (*region, Volume::from(region));
     chunks.members(chunk).zip(chunk * CHUNK_SIZE..).filter_map(move |((member, record), slot)| {
         let (center, sphere) = (member.bounds.center(), record.object_sphere.as_dvec4());
         let object_center = center + sphere.truncate();

@@ -58,12 +58,17 @@ impl Commands {
 
     /// Lets the host read what was copied for it.
     pub fn finish(mut self) -> Timers {
+        self.last_work = Stage::ALL_COMMANDS;
         self.barrier(Stage::ALL_COMMANDS | Stage::HOST);
         self.timers
     }
 
     pub fn abandon(self) -> Timers {
         self.timers
+    }
+
+    pub fn raw(&self) -> vk::CommandBuffer {
+        self.raw
     }
 
     /// Lets the host's commands follow, and the next work follow them, with no barrier of the host's.
@@ -308,14 +313,7 @@ impl Commands {
         let pipeline = pipeline.variant(None);
         record!(self.cmd_bind_pipeline(pipeline.bind_point, pipeline.raw));
         let writes = pipeline.bindings.iter().map(|binding| {
-            let number = binding.binding as usize;
-            let write =
-                vk::WriteDescriptorSet::default().dst_binding(binding.binding).descriptor_type(binding.descriptor_type);
-            assert!(
-                self.buffers[number].range > 0 || self.images[number].image_view != vk::ImageView::null(),
-                "binding {number} is set"
-            );
-            write.buffer_info(&self.buffers[number..=number]).image_info(&self.images[number..=number])
+            self.descriptor_write(binding).unwrap_or_else(|| panic!("binding {} is set", binding.binding))
         });
         let writes: SmallVec<[_; 32]> = writes.collect();
         if !writes.is_empty() {
@@ -330,6 +328,15 @@ impl Commands {
                 )
             };
         }
+    }
+
+    /// What is now bound to that number, if anything is.
+    pub fn descriptor_write(&self, binding: &vk::DescriptorSetLayoutBinding) -> Option<vk::WriteDescriptorSet<'_>> {
+        let (buffer, image) = (&self.buffers[binding.binding as usize], &self.images[binding.binding as usize]);
+        let write =
+            vk::WriteDescriptorSet::default().dst_binding(binding.binding).descriptor_type(binding.descriptor_type);
+        (buffer.range > 0 || image.image_view != vk::ImageView::null())
+            .then(|| write.buffer_info(std::slice::from_ref(buffer)).image_info(std::slice::from_ref(image)))
     }
 
     pub fn push_constants<T: Pod>(&mut self, pipeline: &Pipeline, constants: &T) {

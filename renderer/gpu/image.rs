@@ -104,6 +104,14 @@ impl Image {
         }
     }
 
+    pub fn raw(&self) -> vk::Image {
+        self.raw
+    }
+
+    pub fn layout(&self) -> vk::ImageLayout {
+        self.layout.get()
+    }
+
     pub fn view(&self) -> vk::ImageView {
         self.views[0]
     }

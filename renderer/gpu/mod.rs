@@ -31,7 +31,7 @@ pub(crate) use buffer::{Buffer, Slice};
 pub(crate) use commands::{Attachments, Commands};
 pub(crate) use device::{Device, SamplerState};
 pub(crate) use image::{Image, ImageShape};
-pub(crate) use pipeline::{Blend, Raster, VertexStream};
+pub(crate) use pipeline::{Blend, Raster, VertexStream, descriptor_type};
 pub(crate) use table::{Table, WordPool};
 pub(crate) use timers::Timers;
 pub(crate) use uploads::Uploads;

@@ -258,7 +258,7 @@ impl Recipe {
     }
 }
 
-fn descriptor_type(kind: Descriptor) -> vk::DescriptorType {
+pub(crate) fn descriptor_type(kind: Descriptor) -> vk::DescriptorType {
     match kind {
         Descriptor::UniformBuffer => vk::DescriptorType::UNIFORM_BUFFER,
         Descriptor::StorageBuffer => vk::DescriptorType::STORAGE_BUFFER,

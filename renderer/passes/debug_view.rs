@@ -65,7 +65,7 @@ impl DebugViews {
         commands.use_pipeline(&self.overdraw, &());
         for (list, number) in drawing.plan.kinds.iter().filter_map(|kind| kind.batch()).enumerate() {
             let batch = drawing.resident.instances.batches.get(number);
-            commands.set_faces(!batch.double_sided, batch.mirrored != drawing.mirrored);
+            commands.set_faces(!batch.double_sided, batch.mirrored != drawing.frustum.mirrored);
             drawing.culled.draw(commands, drawing.plan, list);
         }
         commands.end_rendering();

@@ -9,7 +9,9 @@ use super::cull_instances::CullInstances;
 use super::{DEPTH_FORMAT, area, geometry, shaders};
 use crate::Error;
 use crate::draw_plan::DrawPlan;
+use crate::frustum::Frustum;
 use crate::gpu::{Attachments, Commands, Device, Image, ImageShape, Pipeline, Raster, SamplerState};
+use crate::host_objects::{HostObjects, HostPass};
 use crate::resident::{Batch, Detail, Resident};
 use crate::scene::NodeId;
 use crate::shared::*;
@@ -63,8 +65,8 @@ pub struct Drawing<'a> {
     pub resident: &'a Resident,
     pub plan: &'a DrawPlan,
     pub culled: &'a CullInstances,
-    /// Whether the view is mirrored.
-    pub mirrored: bool,
+    pub frustum: &'a Frustum,
+    pub host: HostObjects<'a>,
     pub phase: u32,
     /// The picture of an object that has a secondary view. Without one it shows black.
     pub pictures: &'a dyn Fn(NodeId) -> Option<ShownPicture<'a>>,
@@ -153,6 +155,14 @@ impl GBuffer {
                 commands.end_rendering();
                 begin(commands, emissive, Load::LOAD);
             }
+            if batch.hosted {
+                if drawing.phase == PHASE_EARLY {
+                    let clip_from_relative = drawing.frustum.clip_from_relative.as_mat4();
+                    drawing.host.draw_list(commands, resident, (plan, list), HostPass::GBuffer, clip_from_relative);
+                    geometry::bind(commands, resident);
+                }
+                continue;
+            }
             batch.bind_textures(commands, &resident.assets, self.nearest);
             let mut texture_use = batch.texture_use();
             if let Some(node) = batch.picture {
@@ -160,7 +170,7 @@ impl GBuffer {
                 self.bind_picture(commands, (drawing.pictures)(node).unwrap_or(black), &mut texture_use);
             }
             commands.use_pipeline(&self.pipelines[batch.detail as usize], &texture_use);
-            commands.set_faces(!batch.double_sided, batch.mirrored != drawing.mirrored);
+            commands.set_faces(!batch.double_sided, batch.mirrored != drawing.frustum.mirrored);
             // Coinciding surfaces with other triangles round to other depths. This much lets the later queue win.
             commands.set_depth_bias(16.0 * rank, rank / 64.0);
             drawing.culled.draw(commands, plan, list);

@@ -9,6 +9,7 @@ use super::{DEPTH_FORMAT, area, geometry, shaders};
 use crate::Error;
 use crate::draw_plan::ListKind;
 use crate::gpu::{Attachments, Belt, Buffer, Commands, Device, Image, ImageShape, Pipeline, Raster};
+use crate::host_objects::{HostObjects, HostPass};
 use crate::resident::Resident;
 use crate::shadows::{Redraw, RedrawRegion};
 use crate::shared::*;
@@ -75,6 +76,10 @@ impl Shadow {
         Ok(())
     }
 
+    pub fn atlas(&self) -> &Image {
+        &self.atlas
+    }
+
     /// The size of a texel in the atlas's coordinates.
     pub fn texel_size(&self) -> glam::Vec2 {
         glam::UVec2::from(self.atlas.shape.size).as_vec2().recip()
@@ -93,13 +98,15 @@ impl Shadow {
         resident: &Resident,
         redraw: &Redraw,
         culled: &CullInstances,
+        host: HostObjects,
     ) -> Result<(), Error> {
         puffin::profile_function!();
         if redraw.texels > 0 {
             commands.begin_pass(c"shadows");
             geometry::bind(commands, resident);
-            let draw =
-                |commands: &mut Commands, region: &RedrawRegion| self.draw(commands, resident, redraw, culled, region);
+            let draw = |commands: &mut Commands, region: &RedrawRegion| {
+                self.draw(commands, resident, redraw, culled, host, region)
+            };
             self.render(commands, &redraw.clears, &redraw.first, draw);
             if let Some(copy) = &self.copy {
                 commands.copy_rects(&self.atlas, copy, &redraw.saves);
@@ -150,6 +157,7 @@ impl Shadow {
         resident: &Resident,
         redraw: &Redraw,
         culled: &CullInstances,
+        host: HostObjects,
         region: &RedrawRegion,
     ) {
         commands.set_viewport(region.tile.rect([0; 2], [region.tile.side; 2]), region.scissor);
@@ -158,6 +166,13 @@ impl Shadow {
                 redraw.plan.kinds[list].batch().map(|number| resident.instances.batches.get(number)),
                 region.constants,
             );
+            if batch.is_some_and(|batch| batch.hosted) {
+                let pass = HostPass::Shadow { clamp_depth: region.clamps_depth };
+                host.draw_list(commands, resident, (&redraw.plan, list), pass, constants.clip_from_relative);
+                geometry::bind(commands, resident);
+                commands.set_depth_bias(0.0, 0.0);
+                continue;
+            }
             if let Some(batch) = batch {
                 let (used, base) = (batch.texture_use(), TEXTURE_BASE_COLOR as usize);
                 (constants.uv_linear, constants.uv_offset_x, constants.uv_offset_y) =

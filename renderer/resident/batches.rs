@@ -32,6 +32,8 @@ pub struct Batch {
     /// Whether it is drawn after the resolve, and not in the G-buffer.
     pub blended: bool,
     pub topology: Topology,
+    /// Whether the host draws it.
+    pub hosted: bool,
     pub double_sided: bool,
     pub mirrored: bool,
     /// Its back faces add nothing to a shadow map that sees it from outside.
@@ -52,6 +54,8 @@ impl Batch {
         material: &Material,
         mirrored: bool,
     ) -> Result<Self, Error> {
+        let hosted = object.drawn_by_host;
+        let material = if hosted { &Material::DEFAULT } else { material };
         let (mut textures, mut texture_use) = ([None; TEXTURE_COUNT as usize], TextureUse::zeroed());
         for (which, used) in material.drawn_textures(scene).into_iter().enumerate() {
             let Some(used) = used else { continue };
@@ -74,7 +78,7 @@ impl Batch {
         };
         let (order, double_sided, texture_use) =
             ((object.queue, object.priority), material.double_sided, bytemuck::cast(texture_use));
-        let topology = mesh.topology();
+        let topology = if hosted { Topology::Triangles } else { mesh.topology() };
         let blended = topology != Topology::Triangles || material.is_blended() && picture.is_none();
         let solid = mesh.is_solid && !masked && !double_sided;
         Ok(Self {
@@ -83,6 +87,7 @@ impl Batch {
             masked,
             blended,
             topology,
+            hosted,
             solid,
             double_sided,
             mirrored,

@@ -11,7 +11,7 @@ use super::chunks::{Arrival, Class, Member};
 use super::{Assets, Batch, Chunks, Surfaces, slot_entry};
 use crate::Error;
 use crate::gpu::{Device, WordPool};
-use crate::scene::{Aabb, Change, Cursor, Material, NodeId, Perspective, Scene, Topology, Transform};
+use crate::scene::{Aabb, Change, Cluster, Cursor, Material, NodeId, Perspective, Scene, Topology, Transform};
 use crate::shared::*;
 
 /// A place where a caster appeared or vanished in the last update. A move is both.
@@ -172,7 +172,10 @@ impl Instances {
             let (surface, batch) =
                 (surfaces.acquire(scene, id, object, part.material, words)?, self.batches.acquire(batch));
             parts.push((surface, batch));
-            for cluster in &mesh.clusters {
+            // The host is asked once for each instance, so its object has one, with no triangles.
+            let whole =
+                (object.drawn_by_host && count == 0).then(|| Cluster { indices: 0..0, bounds: scene.local_bounds(id) });
+            for cluster in if object.drawn_by_host { whole.as_slice() } else { &mesh.clusters } {
                 let bounds = cluster.bounds.transformed(&world);
                 let (first_index, index_count) =
                     (ranges.indices.start + cluster.indices.start, cluster.indices.len() as u32);

@@ -22,7 +22,7 @@ pub use lights::{Global, Lights};
 pub use surfaces::Surfaces;
 
 use crate::Error;
-use crate::gpu::{Commands, Device, Slice, Uploads, WordPool};
+use crate::gpu::{Commands, Device, Uploads, WordPool};
 use crate::scene::{Cursor, Scene};
 use crate::shared::*;
 
@@ -82,17 +82,10 @@ impl Resident {
     pub fn bind(&self, commands: &mut Commands) {
         commands.bind(BIND_SURFACES, self.surfaces.table.slice());
         commands.bind(BIND_CULL_RECORDS, self.instances.chunks.records.slice());
-        self.light_buffers().into_iter().for_each(|(binding, slice)| commands.bind(binding, slice));
-    }
-
-    /// What `lights.glsl` declares.
-    pub fn light_buffers(&self) -> [(u32, Slice); 4] {
-        [
-            (BIND_LIGHTS, self.lights.records.slice()),
-            (BIND_LIGHT_POSITIONS, self.lights.positions.slice()),
-            (BIND_LIGHT_AXES, self.lights.axes.slice()),
-            (BIND_WORDS, self.words.table.slice()),
-        ]
+        commands.bind(BIND_LIGHTS, self.lights.records.slice());
+        commands.bind(BIND_LIGHT_POSITIONS, self.lights.positions.slice());
+        commands.bind(BIND_LIGHT_AXES, self.lights.axes.slice());
+        commands.bind(BIND_WORDS, self.words.table.slice());
     }
 
     /// The simplest resolve shader that is right for a view of the scene.

@@ -17,6 +17,7 @@ struct Rules {
     light_mask: u32,
     receive_shadows: bool,
     is_terrain: bool,
+    is_hosted: bool,
     /// The bits of the tint of the secondary view that it shows.
     picture_tint: Option<[u32; 3]>,
     /// The slots of the listed nodes above the object, nearest first.
@@ -78,6 +79,7 @@ impl Surfaces {
             light_mask: object.light_mask,
             receive_shadows: object.receive_shadows,
             is_terrain: object.queue == Object::TERRAIN_QUEUE,
+            is_hosted: object.drawn_by_host,
             picture_tint: object.secondary.as_ref().map(|view| bytemuck::cast(view.tint)),
             scopes,
         };
@@ -132,8 +134,8 @@ fn record(scene: &Scene, material: MaterialId, rules: &Rules, first_scope: u32) 
     };
     let color_scale = material.base_color.truncate().max_element().max(1.0);
     let light_mask = if kind == SURFACE_UNLIT { 0 } else { rules.light_mask };
-    let emissive_texture =
-        material.drawn_textures(scene)[TEXTURE_EMISSIVE as usize].is_some() || rules.picture_tint.is_some();
+    let emissive_texture = material.drawn_textures(scene)[TEXTURE_EMISSIVE as usize].is_some() && !rules.is_hosted
+        || rules.picture_tint.is_some();
     let flag = |holds: bool, flag: u32| if holds { flag } else { 0 };
 
     let mut flags =

@@ -59,7 +59,7 @@ pub use transform::Transform;
 
 pub(crate) use bounds::split_spatially;
 pub(crate) use changes::Change;
-pub(crate) use mesh::{DetailVertex, SurfaceVertex};
+pub(crate) use mesh::{Cluster, DetailVertex, SurfaceVertex};
 
 /// A hierarchy of nodes that carry objects and lights, and the assets that they use.
 ///

@@ -77,6 +77,10 @@ pub struct Object {
     pub limits: DrawLimits,
     /// Makes it a mirror, water, a portal or a screen. Default: none.
     pub secondary: Option<Box<SecondaryView>>,
+    /// Whether the host draws it, through [`Frame::with_host_draws`](crate::Frame::with_host_draws). Its parts then
+    /// stand in for its bounds, for queries and in a saved file. Set the object again when its shape changes, so that
+    /// its shadows are redrawn. It is culled on the CPU, and not by occlusion. Default: false.
+    pub drawn_by_host: bool,
 }
 
 impl Object {
@@ -109,6 +113,7 @@ impl Object {
             priority: Self::DEFAULT_PRIORITY,
             limits: DrawLimits::NONE,
             secondary: None,
+            drawn_by_host: false,
         }
     }
 
@@ -131,6 +136,12 @@ impl Object {
         let sizes_fall = [f32::INFINITY].into_iter().chain(sizes).chain([0.0]).is_sorted_by(|a, b| a > b);
         require(sizes_fall, "the sizes of levels of detail", "finite, above 0 and falling")?;
         require(self.queue <= Self::LAST_QUEUE, "queue", "from 0 to 105")?;
+        let is_simple = self.secondary.is_none() && self.detail_levels.is_empty();
+        require(
+            is_simple || !self.drawn_by_host,
+            "an object that the host draws",
+            "without detail levels or a secondary view",
+        )?;
         self.secondary.iter().try_for_each(|secondary| secondary.check())?;
         self.limits.check()
     }

@@ -89,8 +89,9 @@ impl Walls {
             for part in object.parts.iter().filter(|_| object.detail_levels.is_empty()) {
                 let material = scene.material(part.material).unwrap_or(&Material::DEFAULT);
                 let mesh = scene.mesh(part.mesh).filter(|mesh| mesh.indices().len() <= 3 * MOST_TRIANGLES);
-                let Some(mesh) = mesh.filter(|_| material.alpha_mode == AlphaMode::Opaque && !material.is_blended())
-                else {
+                let Some(mesh) = mesh.filter(|_| {
+                    material.alpha_mode == AlphaMode::Opaque && !material.is_blended() && !object.drawn_by_host
+                }) else {
                     continue;
                 };
                 self.tests_left = self.tests_left.checked_sub(mesh.indices().len() / 3)?;

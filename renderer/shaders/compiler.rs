@@ -5,10 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::glsl::{Entry, Glsl, Tree};
 use super::modules::{Code, Modules};
-use super::{ShaderError, Shaders, built_in};
-
-/// Every file of `shaders-glsl/`, and `layout.glsl`, as this build had them.
-const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+use super::{SOURCES, ShaderError, Shaders, built_in};
 
 impl Glsl {
     /// Text that is in memory, under any name.

@@ -18,6 +18,9 @@ pub use glsl::Glsl;
 
 pub(crate) use modules::{Modules, WeakModules};
 
+/// Every file of `shaders-glsl/`, and `layout.glsl`, as this build had them.
+pub(crate) static SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+
 /// The modules that `build.rs` compiled.
 pub(crate) mod built_in {
     use super::Shader;

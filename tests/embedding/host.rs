@@ -10,9 +10,11 @@ use lucerna::{Frame, FrameId, Renderer, RendererSettings};
 use crate::support::Outcome;
 
 pub struct Host {
-    renderer: Renderer,
+    pub renderer: Renderer,
     pool: vk::CommandPool,
     pub commands: vk::CommandBuffer,
+    /// They are submitted after it, in order.
+    pub later_commands: [vk::CommandBuffer; 2],
     pub vulkan: Arc<Vulkan>,
 }
 
@@ -24,21 +26,29 @@ impl Host {
         unsafe {
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(lent.queue_family);
             let pool = lent.device.create_command_pool(&info, None)?;
-            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
-            let commands = lent.device.allocate_command_buffers(&info)?[0];
-            Ok(Self { renderer: Renderer::new(&lent, RendererSettings::default())?, pool, commands, vulkan })
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(3);
+            let all = lent.device.allocate_command_buffers(&info)?;
+            let (commands, later_commands) = (all[0], [all[1], all[2]]);
+            Ok(Self {
+                renderer: Renderer::new(&lent, RendererSettings::default())?,
+                pool,
+                commands,
+                later_commands,
+                vulkan,
+            })
         }
     }
 
     /// Runs one frame, which `record` finishes, and waits for it.
     pub fn frame(&mut self, scene: &Scene, record: impl FnOnce(Frame) -> Outcome<FrameId>) -> Outcome {
-        let (device, commands) = (self.vulkan.host_device().device, [self.commands]);
+        let (device, commands) =
+            (self.vulkan.host_device().device, [self.commands, self.later_commands[0], self.later_commands[1]]);
         // SAFETY: the last frame has finished, and this one is submitted once.
         unsafe {
             device.reset_command_pool(self.pool, vk::CommandPoolResetFlags::empty())?;
-            device.begin_command_buffer(self.commands, &Default::default())?;
+            commands.iter().try_for_each(|&each| device.begin_command_buffer(each, &Default::default()))?;
             let frame = record(self.renderer.begin_frame(scene, self.commands)?)?;
-            device.end_command_buffer(self.commands)?;
+            commands.iter().try_for_each(|&each| device.end_command_buffer(each))?;
             let submit = [vk::SubmitInfo::default().command_buffers(&commands)];
             device.queue_submit(*self.vulkan.queue(), &submit, vk::Fence::null())?;
             device.device_wait_idle()?;

@@ -5,6 +5,9 @@
 
 mod allocations;
 mod host;
+mod objects;
 mod parameters;
+mod pipelines;
+mod stages;
 #[path = "../support/mod.rs"]
 mod support;
