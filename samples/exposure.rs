@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 use lucerna::View;
-use lucerna::glam::Vec3;
 use lucerna::host::Headless;
-use lucerna::scene::{Light, Scene, Transform};
+use lucerna::scene::Scene;
 
 /// The longer side of the picture that is metered, in pixels.
 const METER_SIDE: u32 = 128;
@@ -31,26 +30,13 @@ impl LookArgs {
     pub fn apply(&self, scene: &mut Scene, view: &mut View) -> Result<Option<Meter>> {
         (view.debug.lights, view.debug.bounds) = (self.show_lights, self.show_bounds);
         view.exposure = self.exposure.unwrap_or(1.0);
-        let has_lights = scene.lights().next().is_some();
+        let has_lights = scene.lights().next().is_some() || scene.environment().is_some();
         if !has_lights {
-            add_studio_light(scene)?;
+            scene.set_environment(Some(crate::studio::environment()?))?;
         }
         // The studio light is made for exposure 1, at which a dark model stays dark and a white one white.
         Ok((has_lights && self.exposure.is_none()).then(|| Meter(View::new(view.size, view.camera))))
     }
-}
-
-/// A key from the upper left of the framing camera, a weaker fill from its right, and some ambient light.
-fn add_studio_light(scene: &mut Scene) -> Result<()> {
-    let fill = Light { cast_shadows: false, ..Light::directional(Vec3::ONE, 0.7) };
-    for (from, light) in [
-        (Vec3::new(-0.1, 1.0, 0.55), Light::directional(Vec3::ONE, 2.4)),
-        (Vec3::new(1.0, 0.25, -0.1), fill),
-        (Vec3::Y, Light::ambient(Vec3::ONE, 0.25)),
-    ] {
-        scene.add_light(None, Transform::IDENTITY.facing(-from), light)?;
-    }
-    Ok(())
 }
 
 /// Finds an exposure from a small picture of what a view sees.

@@ -13,6 +13,7 @@ mod controls;
 #[path = "../profiling/counters.rs"]
 mod counters;
 mod devices;
+mod environment;
 mod exposure;
 mod motion;
 mod open;
@@ -32,6 +33,7 @@ mod scenes;
 mod session;
 #[cfg(feature = "overlay")]
 mod shader_watch;
+mod studio;
 #[path = "../profiling/sweep.rs"]
 mod sweep;
 #[path = "../profiling/trace.rs"]

@@ -9,6 +9,7 @@ use lucerna::import::{self, FileCamera, ImportOptions, SceneFile};
 use lucerna::scene::{Aabb, Camera, Perspective, Projection, Scene, Transform};
 use lucerna::{DebugView, TileSize, View};
 
+use crate::environment::EnvironmentArgs;
 use crate::probe::parse_point;
 use crate::scenes;
 use crate::session::{self, Session};
@@ -37,6 +38,8 @@ pub struct SceneArgs {
     /// The one animation of the file to play [default: each that drives nothing that an earlier one plays]
     #[arg(long, value_name = "NAME|INDEX")]
     animation: Option<String>,
+    #[command(flatten)]
+    environment: EnvironmentArgs,
 }
 
 impl SceneArgs {
@@ -56,6 +59,12 @@ impl SceneArgs {
     }
 
     fn read(&self, lightmap: bool) -> Result<SceneFile> {
+        let mut file = self.build_or_load(lightmap)?;
+        self.environment.apply(&mut file.scene)?;
+        Ok(file)
+    }
+
+    fn build_or_load(&self, lightmap: bool) -> Result<SceneFile> {
         puffin::profile_function!();
         let (path, lights) = (&self.scene, self.lights.map(|lights| lights as usize));
         if let Some(built) = path.to_str().and_then(|name| scenes::build(name, lights)) {

@@ -7,7 +7,7 @@ use exr::meta::header::Header;
 use exr::prelude::{ReadChannels, ReadLayers, SpecificChannels, WritableImage};
 use glam::Vec3;
 
-use super::error::{Result, ensure, refuse};
+use super::error::{Fault, Result, ensure, refuse};
 
 pub(super) const EXR_MAGIC: &[u8] = &[0x76, 0x2F, 0x31, 0x01];
 
@@ -46,7 +46,11 @@ impl<'a> ExrImage<'a> {
             },
         );
         // Pedantic, or the rows that a cut file lacks would be black.
-        let image = channels.first_valid_layer().all_attributes().pedantic().from_buffered(Cursor::new(self.bytes))?;
+        let image = channels.first_valid_layer().all_attributes().pedantic().from_buffered(Cursor::new(self.bytes));
+        let image = image.map_err(|error| match error {
+            exr::error::Error::Invalid(_) => Fault::new(format_args!("it is cut short, damaged or not RGB ({error})")),
+            _ => error.into(),
+        })?;
         Ok(image.layer_data.channel_data.pixels)
     }
 }

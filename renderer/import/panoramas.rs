@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use glam::Vec3;
-use image::ImageDecoder;
 use image::codecs::hdr::HdrDecoder;
+use image::{ImageDecoder, ImageError};
 
 use super::ImportOptions;
 use super::error::{ImportError, Result, catching, ensure, refuse, within};
@@ -50,7 +50,11 @@ pub(super) fn decode(bytes: &[u8], files: &Files) -> Result<EnvironmentMap> {
         admit(size)?;
         // Zeros take no memory until they are written over, so a file that is cut short costs only what it holds.
         let mut texels = vec![[0f32; 3]; size[0] as usize * size[1] as usize];
-        decoder.read_image(bytemuck::cast_slice_mut(&mut texels))?;
+        match decoder.read_image(bytemuck::cast_slice_mut(&mut texels)) {
+            // Reading from memory fails in no other way.
+            Err(ImageError::IoError(_)) => refuse!("it is cut short"),
+            result => result?,
+        }
         Ok((size, texels))
     })?;
     for (index, value) in texels.as_flattened_mut().iter_mut().enumerate() {

@@ -18,7 +18,7 @@ use crate::{scenes, versioned};
 const FORMAT: u32 = 1;
 const DEFAULT_SIZE: &str = "320x180";
 /// These keys name files, from the suite's folder.
-const PATH_KEYS: [&str; 3] = ["scene", "root", "path"];
+const PATH_KEYS: [&str; 4] = ["scene", "root", "path", "environment"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

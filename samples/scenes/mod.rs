@@ -6,6 +6,7 @@ mod perspectives;
 mod scopes;
 mod shapes;
 mod stealth;
+mod terrace;
 mod terrain;
 
 use anyhow::Result;
@@ -20,6 +21,7 @@ pub const NAMES: &[(&str, &str)] = &[
     ("perspectives", "a first-person body in a mirror and on a monitor, with water and a portal"),
     ("scopes", "light masks, scopes and exclusion scopes"),
     ("stealth", "shadowed lamps, cover and a figure, for `lucerna probe`"),
+    ("terrace", "metals under an evening sky, with IES profiles and a cookie"),
     ("terrain", "an island with a baked lightmap, live shadows and its minimap"),
 ];
 
@@ -36,6 +38,7 @@ pub fn build(name: &str, lights: Option<usize>) -> Option<Result<SceneFile>> {
         "perspectives" => perspectives::build(),
         "scopes" => scopes::build(),
         "stealth" => stealth::build(),
+        "terrace" => terrace::build(),
         "terrain" => terrain::build(),
         _ => return None,
     })
