@@ -67,9 +67,15 @@ fn a_profile_has_named_cpu_scopes_and_the_passes_as_a_thread() {
     let (mut cpu, mut gpu) = (BTreeSet::new(), BTreeSet::new());
     for frame in profile.all_uniq() {
         for (thread, scopes) in &frame.unpacked().unwrap().thread_streams {
-            for scope in puffin::Reader::from_start(&scopes.stream) {
-                let name = profile.scope_collection().fetch_by_id(&scope.unwrap().id).unwrap().name().to_string();
-                if thread.name == "GPU" { &mut gpu } else { &mut cpu }.insert(name);
+            let name = |id| profile.scope_collection().fetch_by_id(&id).unwrap().name().to_string();
+            for scope in puffin::Reader::from_start(&scopes.stream).map(Result::unwrap) {
+                if thread.name == "GPU" {
+                    assert_eq!((&*name(scope.id), scope.record.data), ("view", "0"));
+                    let passes = puffin::Reader::with_offset(&scopes.stream, scope.child_begin_position).unwrap();
+                    gpu.extend(passes.map(|pass| name(pass.unwrap().id)));
+                } else {
+                    cpu.insert(name(scope.id));
+                }
             }
         }
     }
@@ -172,6 +178,14 @@ fn a_trace_has_each_frame_s_passes_and_scopes_that_nest() {
         events.iter().filter(is_named).filter(|event| (event["tid"] == *gpu) == on_gpu).count()
     };
     assert_eq!([count("resolve", true), count("Motion::pose", false)], [4, 4]);
+
+    // On one clock, a frame's passes come after its submission begins, and before the CPU has retired it.
+    let times = |name: &str| -> Vec<f64> {
+        let named = events.iter().filter(|event| event["name"].as_str().unwrap().ends_with(name));
+        named.map(|event| event["ts"].as_f64().unwrap()).collect()
+    };
+    let steps = ["Runner::submit", "output", "Renderer::retire"].map(times);
+    assert!((0..4).all(|frame| steps.iter().map(|times| times[frame]).is_sorted()), "{steps:?}");
 
     // Perfetto drops a slice that straddles the edge of another.
     let slices = events.iter().filter(|event| event["ph"] == "X").map(|event| {
