@@ -8,10 +8,10 @@ use crate::shared::*;
 use crate::{CullStages, Error, Geometry, LightCost, LightsPerTile, ViewCounters};
 
 // What work costs, in evaluations of a simple light. They are rounded from lavapipe's times.
-const GENERAL_LIGHT: f64 = 2.0;
-const RECT_LIGHT: f64 = 8.0;
-const AMBIENT_LIGHT: f64 = 0.25;
-const SHADOW_LOOKUP: f64 = 3.0;
+const GENERAL_LIGHT: f64 = 2.5;
+const RECT_LIGHT: f64 = 12.0;
+const AMBIENT_LIGHT: f64 = 1.5;
+const SHADOW_LOOKUP: f64 = 7.0;
 const SHADOW_TEXEL: f64 = 2.0;
 
 /// A light as it was when the frame was recorded, since the scene moves on before that retires.
