@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use lucerna::gpu::Capabilities;
 use lucerna::glam::DVec3;
+use lucerna::gpu::Capabilities;
 use lucerna::{FrameReport, RendererSettings};
 
 use crate::host::Host;

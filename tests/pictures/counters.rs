@@ -73,7 +73,10 @@ fn lights_are_counted_in_the_scene_the_view_each_tile_and_each_pixel() -> Outcom
         let got = gpu.counters();
         assert_eq!(got.lights_per_tile, expected, "{case:?}");
         assert_eq!([got.lights_in_view, got.global_lights], [in_view, 1], "{case:?}");
-        assert_eq!([got.lights_in_scene as usize, got.pixels_drawn as usize], [stage.lights().count() - 2, drawn as usize]);
+        assert_eq!(
+            [got.lights_in_scene as usize, got.pixels_drawn as usize],
+            [stage.lights().count() - 2, drawn as usize]
+        );
         assert_eq!(got.listed_per_pixel, f64::from(over_pixels(0)) / pixels, "{case:?}");
         assert_eq!(got.evaluations_per_pixel, f64::from(over_pixels(FLOOR_FROM) + drawn) / pixels, "{case:?}");
     }
@@ -112,9 +115,11 @@ fn the_costliest_lights_come_first_with_what_they_cost() -> Outcome {
     // In a tile that is half floor, in a whole one, on an edge between two, and on a corner of four.
     let [half, one, two, four] = [[13, 2], [20, 2], [32, 2], [48, 8]].map(|[x, y]| spark(&mut stage, x, y).unwrap());
     spark(&mut stage, 4, 2)?;
-    let sun = stage.lamp(Light { cast_shadows: false, ..Light::directional(Vec3::ONE, 1.0) }, overhead(0.0, 9.0, 0.0))?;
+    let sun =
+        stage.lamp(Light { cast_shadows: false, ..Light::directional(Vec3::ONE, 1.0) }, overhead(0.0, 9.0, 0.0))?;
     let rect = stage.lamp(Light::rect(Vec3::ONE, 1.0, 1.0, Vec2::splat(0.2)), overhead(20.0, 0.5, 14.0))?;
-    let caster = stage.lamp(shadowed(Light::spot(Vec3::ONE, 1.0, 1.0, Spot::degrees(90.0, 110.0))), overhead(36.0, 0.6, 14.0))?;
+    let caster = stage
+        .lamp(shadowed(Light::spot(Vec3::ONE, 1.0, 1.0, Spot::degrees(90.0, 110.0))), overhead(36.0, 0.6, 14.0))?;
     stage.set_shadow_settings(caster, ShadowSettings { resolution: Some(16), ..ShadowSettings::default() })?;
 
     gpu.render(&stage, &mut view)?;
@@ -122,7 +127,15 @@ fn the_costliest_lights_come_first_with_what_they_cost() -> Outcome {
         let lights = &gpu.renderer().report().costliest_lights;
         lights.iter().map(|cost| (cost.light, cost.evaluations, cost.shadow_texels_redrawn)).collect()
     };
-    let expected = [(sun, 52 * 32, 0), (caster, 32, 256), (rect, 32, 0), (four, 128, 0), (two, 64, 0), (one, 32, 0), (half, 16, 0)];
+    let expected = [
+        (sun, 52 * 32, 0),
+        (caster, 32, 256),
+        (rect, 32, 0),
+        (four, 128, 0),
+        (two, 64, 0),
+        (one, 32, 0),
+        (half, 16, 0),
+    ];
     assert_eq!(ranking(&gpu), expected);
     let shares: f64 = gpu.renderer().report().costliest_lights.iter().map(|cost| cost.share).sum();
     assert!((shares - 1.0).abs() < 1e-9);
@@ -156,7 +169,11 @@ fn each_stage_of_culling_counts_what_it_leaves() -> Outcome {
     let (mut gpu, mut stage, mut view) = (Gpu::counting()?, Stage::default(), front(SMALL, 10.0));
     // The objects have 2, 4, 8 and so on triangles, so each sum says which of them it holds.
     let mut add = |power: u32, side: f32, place: Transform, material: Material| {
-        stage.put(sheet([1 << power, 1], |uv| ((uv - 0.5) * side).extend(0.0)), Material { double_sided: true, ..material }, place)
+        stage.put(
+            sheet([1 << power, 1], |uv| ((uv - 0.5) * side).extend(0.0)),
+            Material { double_sided: true, ..material },
+            place,
+        )
     };
     let wall = add(0, 6.0, Transform::IDENTITY, matte(GRAY))?;
     add(1, 0.5, Transform::at(0.0, 0.0, 2.0), matte(GRAY))?;
@@ -264,7 +281,8 @@ fn counting_builds_and_runs_nothing_until_it_is_asked_for() -> Outcome {
         let report = gpu.renderer().report();
         Ok((report.pipelines_built, report.passes.iter().any(|pass| pass.name == "count")))
     };
-    let [(before, false), (asked, true), (again, true), (_, false)] = [frame(false)?, frame(true)?, frame(true)?, frame(false)?]
+    let [(before, false), (asked, true), (again, true), (_, false)] =
+        [frame(false)?, frame(true)?, frame(true)?, frame(false)?]
     else {
         panic!("the pass does not follow the setting");
     };

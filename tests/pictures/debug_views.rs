@@ -33,7 +33,11 @@ fn each_channel_shows_the_material_s_value() -> Outcome {
     let (mut gpu, mut stage, mut view) = (Gpu::new()?, Stage::default(), map_view([16, 8]));
     let dim = stage.add_texture(texture([1, 1], ColorSpace::Linear, |_, _| [102, 51, 255, 255])?);
     let (color, glow, bent) = (vec3(0.8, 0.4, 0.1), vec3(5.0, 2.0, 0.5), vec3(0.6, 0.8, 0.0));
-    let textured = Material { occlusion_texture: Some(dim.into()), emissive_texture: Some(dim.into()), ..Material::physical(color, 0.25, 0.6) };
+    let textured = Material {
+        occlusion_texture: Some(dim.into()),
+        emissive_texture: Some(dim.into()),
+        ..Material::physical(color, 0.25, 0.6)
+    };
     let mut slab = ground(4.0, 8.0);
     slab.normals.fill(bent);
     stage.put(slab, Material { emissive: glow, ..textured }, Transform::at(2.0, 16.0, 4.0))?;
@@ -85,7 +89,11 @@ fn overdraw_counts_the_triangles_that_culling_leaves() -> Outcome {
     // Each step is longer than the one above it, and one small sheet is under them all.
     for step in 1..=13 {
         let length = 16.0 * step as f32;
-        stage.put(ground(length, 64.0), matte(GRAY), Transform::at(f64::from(length) / 2.0, 15.0 - f64::from(step), 32.0))?;
+        stage.put(
+            ground(length, 64.0),
+            matte(GRAY),
+            Transform::at(f64::from(length) / 2.0, 15.0 - f64::from(step), 32.0),
+        )?;
     }
     stage.put(ground(4.0, 4.0), matte(GRAY), Transform::at(180.0, 0.0, 20.0))?;
     for (occlusion_culling, over_sheet) in [(true, 2), (true, 2), (false, 3)] {
@@ -136,7 +144,8 @@ fn cascades_have_their_colours_where_they_serve() -> Outcome {
 #[test]
 fn the_atlas_shows_each_map_s_depths() -> Outcome {
     let (mut gpu, mut stage) = (Gpu::new()?, ringed(&[11.0], 2048)?);
-    let spot = stage.lamp(shadowed(flat(LightKind::Spot(Spot::degrees(60.0, 60.0)), 100.0)), overhead(10.0, 3.0, 10.0))?;
+    let spot =
+        stage.lamp(shadowed(flat(LightKind::Spot(Spot::degrees(60.0, 60.0)), 100.0)), overhead(10.0, 3.0, 10.0))?;
     stage.set_shadow_settings(spot, ShadowSettings { resolution: Some(512), priority: 100.0, ..Default::default() })?;
     // The layer has 4,096 texels a side, so a pixel has 32.
     let picture = shown(&mut gpu, &stage, &mut map_view([160, 128]), DebugView::ShadowAtlas)?;
@@ -162,7 +171,10 @@ fn every_view_takes_an_empty_scene_and_leaves_no_trace() -> Outcome {
     view.debug_view = None;
     assert_same("afterwards", &gpu.radiance(&stage, &mut view)?, &lit);
     let report = gpu.renderer().report();
-    assert!(report.pipelines_built > built && report.memory.iter().all(|held| held.purpose != "overdraw" || held.bytes == 0));
+    assert!(
+        report.pipelines_built > built
+            && report.memory.iter().all(|held| held.purpose != "overdraw" || held.bytes == 0)
+    );
     for what in DebugView::ALL {
         assert_eq!(shown(&mut gpu, &Stage::default(), &mut overview([1, 1]), what)?.pixels[0].x, 0.0, "{what:?}");
     }

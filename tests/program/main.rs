@@ -10,6 +10,7 @@ mod fixture;
 mod host;
 #[cfg(all(target_os = "linux", feature = "overlay"))]
 mod overlay;
+mod measuring;
 mod render;
 mod secondary;
 #[cfg(target_os = "linux")]

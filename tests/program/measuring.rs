@@ -22,7 +22,10 @@ fn two_lamps() -> Folder {
 fn the_costliest_lights_are_named() {
     let folder = two_lamps();
     let lights = &json_of(&folder, "scene.gltf --size 32x32")["costliest_lights"];
-    assert_eq!([&lights[0]["name"], &lights[1]["name"], &lights[2]], [&json!("hall\n\u{1b}lamp"), &Value::Null, &Value::Null]);
+    assert_eq!(
+        [&lights[0]["name"], &lights[1]["name"], &lights[2]],
+        [&json!("hall\n\u{1b}lamp"), &Value::Null, &Value::Null]
+    );
     assert_eq!([&lights[0]["evaluations"], &lights[1]["evaluations"]], [256, 32]);
     let table = folder.run("bench scene.gltf --size 32x32 --frames 1");
     let last: Vec<_> = table.lines().rev().take(2).collect();
@@ -116,7 +119,9 @@ fn a_sweep_runs_each_count_at_each_size_and_plots_the_medians() {
     assert_eq!(folder.read("again.svg"), folder.read("plot.svg"));
 
     let table = folder.run("bench scene.gltf --sweep-sizes 8x8,32x32 --frames 1 --plot plot.svg");
-    assert!(table.lines().last().unwrap().trim().starts_with("32x32") && read_svg(&folder).1.contains(&"pixels".into()));
+    assert!(
+        table.lines().last().unwrap().trim().starts_with("32x32") && read_svg(&folder).1.contains(&"pixels".into())
+    );
     assert!(folder.exits(1, "bench scene.gltf --sweep-lights 1,2").contains("built-in"));
     for flags in ["--plot a.svg", "--sweep-lights 0", "--sweep-lights 1 --csv a.csv", "--sweep-sizes 8x8 --size 8x8"] {
         folder.exits(2, &format!("bench gallery {flags}"));
