@@ -21,7 +21,7 @@ pub fn environment() -> Result<Environment> {
     });
     // A small map is quick to prefilter, also on a software device.
     let map = EnvironmentMap::from_fn([256, 128], |direction| {
-        let walls = 0.22 + 0.26 * ((direction.y + 0.25) / 0.5).clamp(0.0, 1.0);
+        let walls = 0.33 + 0.17 * ((direction.y + 0.25) / 0.5).clamp(0.0, 1.0);
         let lamps = boxes.iter().map(|(axes, [half_width, half_height], radiance)| {
             let [x, y, ahead] = axes.map(|axis| axis.dot(direction));
             let inside = (half_width * ahead - x.abs()).min(half_height * ahead - y.abs());

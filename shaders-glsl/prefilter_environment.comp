@@ -9,8 +9,6 @@ layout(push_constant) uniform constants_block { uint depth; };
 layout(binding = BIND_ENVIRONMENT_LAYERS, rgba16f) uniform restrict writeonly image2DArray layers;
 READS(BIND_ENVIRONMENT_PATCHES, Patch, patches);
 
-// No larger patch is ever taken whole.
-const uint TOP_LEVEL = 3u;
 // The side of a square with the sphere's area.
 const float ROOT_SIZE = 3.545;
 // The most that a patch may measure, over its distance from the lobe's axis or over the lobe's width.
@@ -20,7 +18,8 @@ vec3 average(vec3 axis, float alpha, bool is_diffuse) {
     Lobe lobe = make_lobe(axis, axis, vec3(0.0), vec3(0.0), sqrt(alpha), false, 0.0);
     float width = min(alpha, 0.6);
     vec4 sum = vec4(0.0);
-    uint level = TOP_LEVEL, index = 0u;
+    // No patch above this level is taken whole. A wide lobe has much of its weight by the horizon, where it has a kink.
+    uint top = alpha > 0.3 ? 4u : 3u, level = top, index = 0u;
     do {
         Patch it = patches[(0x55555555u >> 32u - 2u * level) + index];
         float cosine = dot(it.direction, axis), reach = ROOT_SIZE / LARGEST_RATIO / float(1u << level);
@@ -32,7 +31,7 @@ vec3 average(vec3 axis, float alpha, bool is_diffuse) {
             Response response = respond(lobe, cosine, cosine, 1.0);
             sum += (is_diffuse ? cosine : response.tinted + response.white) * vec4(it.light, it.share);
             // After the last of four, on to the next patch of a level above.
-            uint rise = min(uint(findLSB(++index)) / 2u, level - TOP_LEVEL);
+            uint rise = min(uint(findLSB(++index)) / 2u, level - top);
             level -= rise;
             index >>= 2u * rise;
         }
