@@ -34,11 +34,13 @@ pub enum DebugView {
     ShadowAtlas = SHOW_SHADOW_ATLAS,
     /// A heat map of the triangles over each pixel that culling left for the G-buffer, with its legend.
     Overdraw = SHOW_OVERDRAW,
+    /// The motion vectors in pixels: X as red and Y as green, with their signs, and their length as blue.
+    Motion = SHOW_MOTION,
 }
 
 impl DebugView {
     /// Every one, in the order of their declaration.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::BaseColor,
         Self::Normal,
         Self::FaceNormal,
@@ -52,6 +54,7 @@ impl DebugView {
         Self::Cascades,
         Self::ShadowAtlas,
         Self::Overdraw,
+        Self::Motion,
     ];
 
     /// As the command line spells it.
@@ -70,6 +73,7 @@ impl DebugView {
             Self::Cascades => "cascades",
             Self::ShadowAtlas => "shadow-atlas",
             Self::Overdraw => "overdraw",
+            Self::Motion => "motion",
         }
     }
 }

@@ -97,6 +97,12 @@ impl<'a> Frame<'a> {
         result
     }
 
+    /// Poses the meshes that need it, before any view.
+    pub(crate) fn deform(&mut self) -> Result<(), Error> {
+        let Renderer { passes, belt, resident, .. } = self.renderer;
+        self.commands.iter_mut().try_for_each(|commands| passes.deform.record(commands, belt, resident))
+    }
+
     /// Begins one view. `pictures` are those of its secondary views, which this frame has rendered already.
     pub(crate) fn begin_alone(&mut self, view: &View, pictures: &[Picture]) -> Result<(), Error> {
         self.end_view();
@@ -148,7 +154,7 @@ impl<'a> Frame<'a> {
         let (index, uniforms) = state.rendered.ok_or(Error::NotRendered)?;
         commands.view = index;
         commands.bind(BIND_VIEW, uniforms);
-        self.renderer.passes.output.record(commands, &self.renderer.resident, view, &state.hdr, target)
+        self.renderer.passes.output.record(commands, &self.renderer.resident, view, state, target)
     }
 
     /// Whether meshes or textures still wait for the upload budget, so that this frame's views would lack objects.
@@ -175,6 +181,8 @@ impl<'a> Frame<'a> {
             });
         }
         renderer.uploads.submitted();
+        renderer.resident.deformed.submitted();
+        renderer.views.iter_mut().for_each(|state| state.past.finish(id.0));
         renderer.startup_uploads = None;
         renderer.device.advance_frame();
         id

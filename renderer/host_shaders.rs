@@ -78,7 +78,9 @@ impl Frame<'_> {
             Resource::Depth => &state.gbuffer.depth,
             Resource::GBuffer => &state.gbuffer.packed,
             Resource::ShadowMaps => self.renderer.passes.shadow.atlas(),
-            Resource::Hdr => &state.hdr,
+            Resource::Hdr => state.picture(),
+            Resource::MotionVectors => state.past.motion.as_ref()?,
+            Resource::Exposure => state.past.exposure()?,
             Resource::TileLists => return None,
         }))
     }

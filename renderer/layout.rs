@@ -52,8 +52,20 @@ shared! {
     const BIND_ENVIRONMENT: u32 = 43;
     const BIND_ENVIRONMENT_LAYERS: u32 = 44;
     const BIND_ENVIRONMENT_PATCHES: u32 = 45;
+    const BIND_RIGS: u32 = 46;
+    const BIND_POSES: u32 = 47;
+    const BIND_DEFORM_JOBS: u32 = 48;
+    const BIND_DEFORMED: u32 = 49;
+    const BIND_MOTION_VIEW: u32 = 50;
+    const BIND_MOTION: u32 = 51;
+    const BIND_PAST_INSTANCES: u32 = 52;
+    /// The first of the three images that anti-aliasing reads, and of those that it writes.
+    const BIND_PAST_IMAGES: u32 = 53;
+    const BIND_NEXT_IMAGES: u32 = 56;
+    const BIND_EXPOSURE: u32 = 59;
+    const BIND_METERED: u32 = 60;
     /// The first of a material's textures.
-    const BIND_TEXTURES: u32 = 46;
+    const BIND_TEXTURES: u32 = 61;
 
     const TEXTURE_BASE_COLOR: u32 = 0;
     const TEXTURE_METALLIC_ROUGHNESS: u32 = 1;
@@ -211,6 +223,10 @@ shared! {
     const SHOW_CASCADES: u32 = 10;
     const SHOW_SHADOW_ATLAS: u32 = 11;
     const SHOW_OVERDRAW: u32 = 12;
+    const SHOW_MOTION: u32 = 13;
+
+    /// Anti-aliasing blends this many frames of a still picture, each with a jitter of its own.
+    const ACCUMULATED_FRAMES: u32 = 16;
 
     const DEBUG_CIRCLE_SEGMENTS: u32 = 32;
     const DEBUG_LIGHT_VERTICES: u32 = 2 * 3 * DEBUG_CIRCLE_SEGMENTS;
@@ -266,6 +282,10 @@ shared! {
         size: UVec2,
         /// Clip space's w is x + y * depth.
         w_from_depth: Vec2,
+        /// One over the size of the view's images, of which it may use only a part.
+        texel: Vec2,
+        /// The coordinates past which a gather would read outside that part.
+        last_gather: Vec2,
         /// A pixel is x + y * distance wide.
         pixel_size: Vec2,
         visibility_mask: u32,
@@ -646,7 +666,119 @@ shared! {
         layer: u32,
     }
 
+    /// How a view has changed since its last frame.
+    struct MotionUniforms {
+        /// From clip space, with jitter, to what the last frame's adds to it, without.
+        change_from_clip: Mat4,
+        /// Relative to the last camera, and without jitter.
+        past_clip_from_relative: Mat4,
+        past_camera_high: Vec3,
+        /// This frame's exposure over the last one's.
+        exposure_ratio: f32,
+        past_camera_low: Vec3,
+        has_past_picture: u32,
+        /// Adding it takes the jitter out of clip space.
+        clip_jitter: Vec2,
+        past_size: Vec2,
+    }
+
+    struct MotionConstants {
+        /// Added to an instance's slot, it gives its `PastInstance`.
+        past_from_instance: u32,
+        /// Whether occlusion culling has left a bit for each visible instance.
+        knows_visible: u32,
+    }
+
+    struct MeterConstants {
+        /// Samples along X and Y.
+        grid: UVec2,
+        range: Vec2,
+        compensation: f32,
+        /// The share of the gap to close.
+        step: f32,
+        has_past: u32,
+        unused: u32,
+    }
+
+    struct Metered {
+        exposure: f32,
+        /// It has had a picture that was neither black nor burnt out, and adapts slowly from then on.
+        is_settled: u32,
+    }
+
+    /// A vertex of a rigged mesh, at rest.
+    struct RigVertex {
+        position: Vec3,
+        /// Its first `MorphOffset`, and below one past its last.
+        first_offset: u32,
+        /// As the vertex streams hold them.
+        surface: UVec4,
+        detail: [u32; 6],
+        end_offset: u32,
+        unused: u32,
+    }
+
+    /// Four joints and their weights, in 16 bits each.
+    struct PackedInfluences {
+        joints: UVec2,
+        weights: UVec2,
+    }
+
+    /// What one morph target adds to one vertex. The directions are half floats.
+    struct MorphOffset {
+        position: Vec3,
+        target: u32,
+        normal: UVec2,
+        tangent: UVec2,
+    }
+
+    /// Where a rig's three lists start, each in its own items.
+    struct RigPlace {
+        first_vertex: u32,
+        first_influences: u32,
+        first_offset: u32,
+        /// `PackedInfluences` for each vertex.
+        sets: u32,
+    }
+
+    /// A run of vectors: three rows for each joint, and then one for each weight.
+    struct PosePlace {
+        first: u32,
+        joint_count: u32,
+        weight_count: u32,
+    }
+
+    /// An instance as a view's last frame had it.
+    struct PastInstance {
+        instance: Instance,
+        rig: RigPlace,
+        pose: PosePlace,
+        /// Its vertex offset, or NONE if its pose is the same.
+        posed_from: u32,
+    }
+
+    /// Some vertices of one mesh to pose.
+    struct DeformJob {
+        rig: RigPlace,
+        pose: PosePlace,
+        first_group: u32,
+        first_vertex: u32,
+        count: u32,
+        /// Where they go in the vertex streams.
+        destination: u32,
+        is_flat: u32,
+    }
+
+    struct DeformConstants {
+        job_count: u32,
+        group_count: u32,
+    }
+
     struct OutputConstants {
+        /// The share of the image that the view uses.
+        uv_scale: Vec2,
+        is_metered: u32,
+        unused: u32,
         tone_map: u32,
         encode_srgb: u32,
     }

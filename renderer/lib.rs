@@ -35,6 +35,7 @@ mod shadows;
 mod shared;
 mod sighted;
 mod stage;
+mod temporal;
 mod timeline;
 mod view;
 mod view_state;
@@ -50,6 +51,7 @@ pub use passes::output::Target;
 pub use renderer::{FrameId, Renderer, RendererSettings};
 pub use report::FrameReport;
 pub use stage::{Resource, Stage};
+pub use temporal::{AutoExposure, jitter_sequence};
 pub use view::{Bake, DebugDisplay, QueueSet, TileSize, ToneMap, View};
 pub use {ash, glam};
 

@@ -40,6 +40,9 @@ pub struct Recording {
     uniforms: ViewUniforms,
     uniforms_slice: Slice,
     occlusion: Occlusion,
+    mip_bias: i8,
+    /// Whether anti-aliasing has an earlier picture to blend with.
+    has_past_picture: bool,
     /// As `Picture`, with the index of the view's state.
     pictures: SmallVec<[(NodeId, usize, Option<[u32; 2]>); View::MAX_SECONDARY_VIEWS]>,
     /// Where the device will copy its totals.
@@ -95,6 +98,11 @@ impl Recording {
             shadow_texel: passes.shadow.texel_size(),
             ..uniforms
         };
+        passes.motion_vectors.bind(commands, &resident.assets.placeholder);
+        let motion = state.past.prepare(device, view, &frustum)?;
+        if let Some(motion) = motion {
+            commands.bind(BIND_MOTION_VIEW, belt.write(&[motion])?);
+        }
         let uniforms_slice = belt.write(&[uniforms])?;
         commands.bind(BIND_VIEW, uniforms_slice);
         commands.bind(BIND_GLOBAL_LIGHTS, belt.write(&shadows.global_lights)?);
@@ -112,6 +120,8 @@ impl Recording {
             uniforms,
             uniforms_slice,
             occlusion,
+            mip_bias: device.bias_samplers(view.mip_bias)?,
+            has_past_picture: motion.is_some_and(|motion| motion.has_past_picture != 0),
             pictures: pictures.collect(),
             totals: belt.write(&[Totals::default()])?,
             census,
@@ -127,17 +137,19 @@ impl Recording {
         host: HostObjects,
     ) -> Result<(), Error> {
         self.progress.add(stage)?;
+        // Views share shadow maps.
+        commands.mip_bias = if stage == Stage::Shadows { 0 } else { self.mip_bias };
         match stage {
             Stage::GBuffer => self.gbuffer(renderer, commands, host)?,
             Stage::LightCulling => self.light_culling(renderer, commands),
             Stage::Shadows => self.shadows(renderer, commands, host)?,
             Stage::Resolve => {
-                self.resolve(renderer, commands);
+                self.resolve(renderer, commands)?;
                 self.inspect(renderer, commands)?;
             }
             Stage::Transparents | Stage::Post if self.view.debug_view.is_some() => {}
             Stage::Transparents => self.transparents(renderer, commands)?,
-            Stage::Post => {}
+            Stage::Post => self.post(renderer, commands)?,
         }
         Ok(())
     }
@@ -157,11 +169,11 @@ impl Recording {
             }
             passes.cull_instances.record(commands, plan, phase, self.occlusion);
             let (culled, frustum) = (&passes.cull_instances, &self.frustum);
-            let drawing = Drawing { resident, plan, culled, frustum, phase, pictures, host };
+            let drawing = Drawing { resident, plan, culled, frustum, phase, size: self.view.size, pictures, host };
             passes.gbuffer.record(commands, &mut state.gbuffer, &drawing)?;
             if self.view.debug_view == Some(DebugView::Overdraw) {
                 let pass = or_made(&mut passes.debug_views, || DebugViews::new(device))?;
-                pass.record_overdraw(commands, &mut state.overdraw, self.view.size, &drawing)?;
+                pass.record_overdraw(commands, &mut state.overdraw, self.view.target_size(), &drawing)?;
             }
         }
         if let Some(census) = &self.census {
@@ -193,11 +205,23 @@ impl Recording {
         passes.shadow.record(commands, belt, resident, &shadows.redraw, &passes.cull_instances, host)
     }
 
-    fn resolve(&self, Renderer { passes, resident, views, .. }: &mut Renderer, commands: &mut Commands) {
+    fn resolve(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
+        let Renderer { passes, resident, belt, views, .. } = renderer;
         let (state, _) = current(views);
+        if let Some(image) = &state.past.motion {
+            passes.motion_vectors.record(
+                commands,
+                belt,
+                resident,
+                (&self.view, &self.frustum),
+                &state.past.journal,
+                image,
+            )?;
+        }
         let features = resident.resolve_features(&self.view);
         passes.resolve.record(commands, &state.hdr, &state.counters, &self.uniforms, features);
         state.rendered = Some((commands.view, self.uniforms_slice));
+        Ok(())
     }
 
     /// Counts and shows what the resolve has read, if that is asked for.
@@ -209,7 +233,7 @@ impl Recording {
         let Some(shown) = self.view.debug_view else { return Ok(()) };
         let images = [&current(views).0.hdr, &resident.assets.placeholder];
         let pass = or_made(&mut passes.debug_views, || DebugViews::new(device))?;
-        pass.record(commands, belt, shown, images, (shadows, shadow_cache))
+        pass.record(commands, belt, shown, images, self.view.size, (shadows, shadow_cache))
     }
 
     fn has_transparents(&self, renderer: &Renderer) -> bool {
@@ -239,6 +263,25 @@ impl Recording {
             commands.copy(own.counters.totals(), *self.blended_totals.insert(belt.write(&[Totals::default()])?));
         }
         passes.transparents.record(commands, &blending, &state.hdr, resident.resolve_features(&self.view));
+        Ok(())
+    }
+
+    fn post(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
+        let Renderer { passes, belt, views, .. } = renderer;
+        let (ViewState { past, hdr, .. }, view) = (current(views).0, &self.view);
+        let has_past_exposure = past.has_past_exposure(view);
+        let Some(present) = &mut past.present else { return Ok(()) };
+        if let Some((options, state)) = view.auto_exposure.as_ref().zip(past.meter.as_ref()) {
+            let reading = *present.reading.insert(belt.write(&[Metered::default()])?);
+            passes.meter.bind(commands, hdr, None);
+            passes.meter.record(commands, state, (options, view.size.into()), has_past_exposure, reading);
+        }
+        if let Some(images) = &past.accumulation {
+            present.is_accumulated = true;
+            let exposure = past.exposure();
+            passes.meter.bind(commands, hdr, exposure);
+            passes.anti_alias.record(commands, images, view.size, self.has_past_picture, exposure.is_some());
+        }
         Ok(())
     }
 
@@ -285,7 +328,9 @@ impl Renderer {
             return Ok(());
         };
         if !views[index].fits(view) {
-            views[index] = ViewState::new(device, view, views[index].number)?;
+            let mut new = ViewState::new(device, view, views[index].number)?;
+            new.past = std::mem::take(&mut views[index].past);
+            views[index] = new;
         }
         let last = views.len() - 1;
         views.swap(index, last);

@@ -194,9 +194,11 @@ impl Renderer {
             // SAFETY: no upload that is left names a dropped object.
             unsafe { self.device.release_unrecorded(self.in_flight.back().map(|frame| frame.id.0)) };
         }
+        self.resident.instances.notes_moves = self.views.iter().any(|state| state.past.has_motion());
         self.resident_is_whole = false;
         self.resident.update(scene, &mut self.uploads, self.settings.upload_budget)?;
         self.resident_is_whole = true;
+        self.views.iter_mut().for_each(|state| state.past.begin_frame(&self.resident, starts_over));
         self.shadow_cache.begin_frame(&self.resident.instances.caster_changes);
 
         let (mut timers, views) =
@@ -206,7 +208,9 @@ impl Renderer {
         let mut commands = unsafe { Commands::new(&self.device, commands, timers) };
         self.startup_uploads.iter_mut().chain([&mut self.uploads]).for_each(|uploads| uploads.record(&mut commands));
         self.resident.bind(&mut commands);
-        Ok(Frame::new(self, scene, commands, views))
+        let mut frame = Frame::new(self, scene, commands, views);
+        frame.deform()?;
+        Ok(frame)
     }
 
     /// Frees or reuses what that frame and those before it held, and reads its [`report`](Self::report).
@@ -229,6 +233,7 @@ impl Renderer {
             }
             self.spare.push((timers, views));
         }
+        self.views.iter_mut().for_each(|state| state.past.retire(frame.0, &self.belt));
         self.uploads.retire(frame.0);
         self.belt.retire(frame.0);
         // SAFETY: the caller vouches that the frame has finished.

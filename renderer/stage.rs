@@ -9,7 +9,7 @@ pub enum Stage {
     LightCulling,
     /// Redraws the stale parts of shadow maps. It may come first, but after light culling it can skip more casters.
     Shadows,
-    /// Lights the G-buffer.
+    /// Lights the G-buffer, and makes the motion vectors of a view that has them.
     Resolve,
     /// Draws blended surfaces, lines and points. It may be left out.
     Transparents,
@@ -31,6 +31,12 @@ pub enum Resource {
     ShadowMaps,
     /// Exposed radiance: `R16G16B16A16_SFLOAT`, or 32 bits at full precision.
     Hdr,
+    /// From each pixel to where its opaque surface was in the view's last frame, in pixels with +Y down, free of jitter:
+    /// `R16G16_SFLOAT`. Only with [`View::motion_vectors`](crate::View::motion_vectors) or anti-aliasing.
+    MotionVectors,
+    /// One pixel with what multiplies radiance for display: `R32_SFLOAT`. Only with
+    /// [`View::auto_exposure`](crate::View::auto_exposure).
+    Exposure,
 }
 
 impl Stage {
@@ -46,7 +52,7 @@ impl Stage {
             Self::LightCulling => &[Depth, GBuffer],
             Self::Resolve => &[Depth, GBuffer, TileLists, ShadowMaps],
             Self::Transparents => &[Depth, ShadowMaps, Hdr],
-            Self::Post => &[Depth, Hdr],
+            Self::Post => &[Depth, GBuffer, Hdr, MotionVectors],
         }
     }
 
@@ -57,7 +63,9 @@ impl Stage {
             Self::GBuffer => &[Depth, GBuffer],
             Self::LightCulling => &[TileLists],
             Self::Shadows => &[ShadowMaps],
-            Self::Resolve | Self::Transparents | Self::Post => &[Hdr],
+            Self::Resolve => &[Hdr, MotionVectors],
+            Self::Transparents => &[Hdr],
+            Self::Post => &[Hdr, Exposure],
         }
     }
 }

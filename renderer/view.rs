@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use crate::DebugView;
 use crate::scene::{Camera, NodeId, Perspective};
 use crate::secondary::SecondaryViews;
+use crate::{AutoExposure, DebugView};
 
 /// How exposed radiance becomes a colour for a display.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -92,12 +92,15 @@ pub enum Bake {
 /// One picture of a scene, from frame to frame.
 ///
 /// It needs no device. A renderer makes its targets, depth pyramid, visibility history and light lists when it
-/// first renders it, remakes them when its size changes, and frees them once it is dropped and its frames retire.
+/// first renders it, remakes them when its [`target_size`](Self::target_size) changes, and frees them once it is dropped and its frames retire.
 #[derive(Debug)]
 pub struct View {
     /// Width and height in pixels, at most 16,384 each. With a 0, nothing is drawn. Memory is about 40 bytes a pixel
     /// and 80 for each light in view, and more where over 48 lights reach each pixel.
     pub size: [u32; 2],
+    /// Its targets are made this large, and a frame uses their top left part, so that `size` can change up to this
+    /// with no allocation. Default: none, which is `size`.
+    pub largest_size: Option<[u32; 2]>,
     /// Where it looks from.
     pub camera: Camera,
     /// Which exclusion bits apply. Default: `direct.primary`.
@@ -106,10 +109,22 @@ pub struct View {
     pub visibility_mask: u32,
     /// The render queues that are drawn. The others still cast shadows. Default: all.
     pub queues: QueueSet,
-    /// Where in each pixel the sample is taken, in pixels from its centre. Default: 0.
+    /// Where in each pixel the sample is taken, in pixels from its centre, with +Y down. Default: 0.
     pub jitter: Vec2,
-    /// Multiplies radiance before it is stored. Default: 1.
+    /// Added to the mipmap level of materials' textures, in steps of 0.25, and at most 4 or the device's limit each way.
+    /// Upscalers want the log2 of `size` over their output's, or one less. Default: 0.
+    pub mip_bias: f32,
+    /// Whether it has [`Resource::MotionVectors`](crate::Resource::MotionVectors). They cost 4 bytes a pixel, a pass over
+    /// the pixels, and a second drawing of what moved. Default: false.
+    pub motion_vectors: bool,
+    /// Whether [`Stage::Post`](crate::Stage::Post) blends its frames over time. Each frame then sets `jitter` and makes
+    /// motion vectors. It costs 52 bytes a pixel in all, and holds exposed values up to 65,504. Default: false.
+    pub anti_aliasing: bool,
+    /// Multiplies radiance before it is stored: an upscaler's pre-exposure. Default: 1.
     pub exposure: f32,
+    /// With it, [`Stage::Post`](crate::Stage::Post) meters the exposure that the output has, in one small dispatch.
+    /// Each frame then sets `exposure` to the newest that has come back, which only keeps values in range. Default: none.
+    pub auto_exposure: Option<AutoExposure>,
     /// Applied by [`Frame::output`](crate::Frame::output). Default: Khronos PBR Neutral.
     pub tone_map: ToneMap,
     /// Whether radiance is stored as f32 rather than f16, which ends at 65,504. Costs 8 bytes a pixel. Default: false.
@@ -132,6 +147,8 @@ pub struct View {
     pub secondary_depth: u32,
     /// Default: none.
     pub bake: Option<Bake>,
+    /// How often its history was reset.
+    pub(crate) cuts: u64,
     pub(crate) secondary: SecondaryViews,
     /// Renderers hold weak references to this, to know the view again and to see it dropped.
     pub(crate) identity: Arc<()>,
@@ -142,12 +159,18 @@ impl View {
     pub fn new(size: [u32; 2], camera: Camera) -> Self {
         Self {
             size,
+            largest_size: None,
             camera,
             perspective: Perspective::DIRECT,
             visibility_mask: u32::MAX,
             queues: QueueSet::ALL,
             jitter: Vec2::ZERO,
+            mip_bias: 0.0,
+            motion_vectors: false,
+            anti_aliasing: false,
             exposure: 1.0,
+            auto_exposure: None,
+            cuts: 0,
             tone_map: ToneMap::default(),
             full_precision: false,
             light_culling: true,

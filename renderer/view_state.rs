@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use ash::vk;
-use glam::{DVec4, UVec2, UVec4, Vec3Swizzles};
+use glam::{DVec4, UVec2, UVec4, Vec2, Vec3Swizzles};
 
 use crate::Error;
 use crate::frustum::Frustum;
@@ -16,6 +16,7 @@ use crate::passes::transparents::BlendedState;
 use crate::resident::Resident;
 use crate::scene::{Scene, SceneError};
 use crate::shared::*;
+use crate::temporal::History;
 use crate::view::{Bake, View};
 
 /// Four grids over the screen, stored one after the other. Each is its cells along X and Y, and its first cell.
@@ -88,6 +89,9 @@ pub struct ViewState {
     pub identity: Weak<()>,
     /// Never given to another view.
     pub number: u64,
+    /// The part of its images that it last used.
+    pub size: [u32; 2],
+    pub past: History,
     pub gbuffer: GBufferImages,
     pub hdr: Image,
     /// It exists while the view shows it.
@@ -111,18 +115,21 @@ pub fn hdr_format(full_precision: bool) -> vk::Format {
 }
 
 fn hdr_shape(view: &View) -> ImageShape {
-    ImageShape::flat(view.size, hdr_format(view.full_precision))
+    ImageShape::flat(view.target_size(), hdr_format(view.full_precision))
 }
 
 impl ViewState {
     pub fn new(device: &Arc<Device>, view: &View, number: u64) -> Result<Self, Error> {
-        Error::check_limit("a view's side", view.size[0].max(view.size[1]).into(), 16384)?;
-        let pyramid_levels = depth_pyramid::levels(view.size.into());
+        let room = view.target_size();
+        Error::check_limit("a view's side", room[0].max(room[1]).into(), 16384)?;
+        let pyramid_levels = depth_pyramid::levels(room.into());
         Ok(Self {
             identity: Arc::downgrade(&view.identity),
             number,
-            light_lists: LightLists::new(device, view.size.into())?,
-            gbuffer: GBufferImages::new(device, view.size)?,
+            size: view.size,
+            past: History::default(),
+            light_lists: LightLists::new(device, room.into())?,
+            gbuffer: GBufferImages::new(device, room)?,
             hdr: Image::new(
                 device,
                 "HDR",
@@ -149,6 +156,11 @@ impl ViewState {
         self.hdr.shape == hdr_shape(view)
     }
 
+    /// Its exposed radiance, anti-aliased if this frame has done that.
+    pub fn picture(&self) -> &Image {
+        self.past.picture().unwrap_or(&self.hdr)
+    }
+
     /// Sizes, clears and binds the view's buffers for one frame, and returns its uniforms.
     pub fn prepare(
         &mut self,
@@ -164,6 +176,11 @@ impl ViewState {
                 SceneError::OutOfRange { what: "a view's exposure", expected: "a number from 0 to 1e12" }.into()
             );
         }
+        if !view.mip_bias.is_finite() {
+            return Err(SceneError::OutOfRange { what: "a view's mip bias", expected: "finite" }.into());
+        }
+        (self.size, self.pyramid_levels) = (view.size, depth_pyramid::levels(view.size.into()));
+        let (size, room) = (UVec2::from(view.size), UVec2::from(self.hdr.shape.size));
         let (camera_high, camera_low) = split(frustum.eye.position);
         resident.lights.groups.reaching(view.light_culling.then_some(&frustum.volume), &mut self.light_groups);
         if let Some(Bake::Lightmap(_)) = view.bake {
@@ -183,7 +200,9 @@ impl ViewState {
             exposure: view.exposure,
             camera_low,
             hdr_max: if view.full_precision { 1e37 } else { half::f16::MAX.to_f32() },
-            size: view.size.into(),
+            size,
+            texel: room.as_vec2().recip(),
+            last_gather: Vec2::select(size.cmplt(room), (size - 1).as_vec2() / room.as_vec2(), Vec2::MAX),
             w_from_depth: frustum.w_from_depth.as_vec2(),
             pixel_size: frustum.eye.pixel_size.as_vec2(),
             visibility_mask: view.visibility_mask,

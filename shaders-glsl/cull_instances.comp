@@ -85,7 +85,8 @@ void main() {
         if (visible && cascade != NONE) visible = is_over_receivers(cascade, regions[job.region].squares, center, record.extent);
         if (visible) {
             atomicOr(visible_bits, bit);
-            if (lane > 0u && records[slot - 1u].first_index == record.first_index) atomicOr(joined_bits, bit);
+            bool is_like_last = lane > 0u && records[slot - 1u].first_index == record.first_index;
+            if (is_like_last && records[slot - 1u].vertex_offset == record.vertex_offset) atomicOr(joined_bits, bit);
         }
     }
     barrier();

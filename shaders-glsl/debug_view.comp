@@ -10,6 +10,7 @@ layout(binding = BIND_GBUFFER) uniform usampler2D gbuffer_image;
 layout(binding = BIND_DEPTH) uniform sampler2D depth_image;
 layout(binding = BIND_EMISSION) uniform sampler2D emission_image;
 layout(binding = BIND_OVERDRAW) uniform sampler2D overdraw_image;
+layout(binding = BIND_MOTION) uniform sampler2D motion_image;
 layout(binding = BIND_HDR_OUT) uniform restrict writeonly image2D hdr_image;
 
 const vec3 CASCADE_COLORS[6] = {vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1), vec3(1, 1, 0), vec3(1, 0, 1), vec3(0, 1, 1)};
@@ -75,8 +76,11 @@ void main() {
     } else if (shown == SHOW_SHADOW_ATLAS) {
         // `show_atlas.comp` draws the maps over this.
         color = vec3(0.0, 0.0, 0.03125);
+    } else if (shown == SHOW_MOTION) {
+        color.rg = texelFetch(motion_image, pixel, 0).xy;
+        color.b = length(color.rg);
     } else if (depth > 0.0) {
         color = show_surface(vec2(pixel), depth, texelFetch(gbuffer_image, pixel, 0));
     }
-    imageStore(hdr_image, pixel, vec4(clamp(color, 0.0, view.hdr_max), 1.0));
+    imageStore(hdr_image, pixel, vec4(clamp(color, shown == SHOW_MOTION ? -view.hdr_max : 0.0, view.hdr_max), 1.0));
 }

@@ -16,7 +16,7 @@ void main() {
     if (level == 0u) {
         [[unroll]] for (uint i = 0u; i < 16u; i++) {
             vec2 corner = vec2(ivec2(cell * PYRAMID_CELL + 2u * uvec2(i & 3u, i >> 2) + 1u));
-            vec4 depths = textureGather(depth_image, corner / vec2(view.size));
+            vec4 depths = textureGather(depth_image, uv_of_corner(corner));
             farthest = min(farthest, min(min(depths.x, depths.y), min(depths.z, depths.w)));
         }
     } else {

@@ -1,7 +1,6 @@
 // Tone-maps a view's exposed radiance into the host's image.
 #version 460
-#extension GL_EXT_control_flow_attributes : require
-#include "layout.glsl"
+#include "exposure.glsl"
 
 layout(push_constant) uniform constants_block { OutputConstants constants; };
 layout(binding = BIND_HDR) uniform sampler2D hdr_image;
@@ -10,7 +9,7 @@ layout(location = 0) out vec4 result;
 
 // Khronos PBR Neutral: takes off a dielectric's 4% sheen, keeps hues, and rolls highlights off toward white.
 vec3 pbr_neutral(vec3 color) {
-    const float SHEEN = 0.04, KNEE = 0.8 - SHEEN, ROOM = 1.0 - KNEE, WHITENING = 0.15;
+    const float WHITENING = 0.15;
     float darkest = min(min(color.r, color.g), min(color.b, 2.0 * SHEEN));
     color -= darkest - darkest * darkest * (0.25 / SHEEN);
     float peak = max(max(color.r, color.g), max(color.b, KNEE));
@@ -19,7 +18,7 @@ vec3 pbr_neutral(vec3 color) {
 }
 
 void main() {
-    vec3 color = textureLod(hdr_image, uv, 0.0).rgb;
+    vec3 color = textureLod(hdr_image, uv * constants.uv_scale, 0.0).rgb * metered_gain(constants.is_metered);
     if (constants.tone_map != 0u) color = pbr_neutral(color);
     [[dont_flatten]] if (constants.encode_srgb != 0u) {
         color = mix(12.92 * color, 1.055 * pow(max(color, 1e-6), vec3(1.0 / 2.4)) - 0.055, greaterThan(color, vec3(0.0031308)));

@@ -18,7 +18,7 @@ vec2 pixel_of(vec2 corner, uint i) {
 }
 
 vec2 quad_of(vec2 corner, uint quad) {
-    return (corner + vec2(2u * (quad & 3u) + 1u, 2u * (quad >> 2) + 1u)) / vec2(view.size);
+    return uv_of_corner(corner + vec2(2u * (quad & 3u) + 1u, 2u * (quad >> 2) + 1u));
 }
 
 TilePlanes find_planes(vec2 corner, float depths[32], TileDepth found) {

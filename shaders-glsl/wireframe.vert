@@ -3,6 +3,8 @@
 #version 460
 #include "lights.glsl"
 
+// Added in clip space.
+layout(push_constant) uniform constants_block { vec2 shift; };
 READS(BIND_CULL_RECORDS, CullRecord, records);
 layout(location = 0) flat out vec3 color;
 
@@ -53,4 +55,5 @@ void main() {
 #endif
     bool shown = (flags & view.visibility_mask) != 0u && (exclusion & view.draw_bit) == 0u;
     gl_Position = shown ? view.clip_from_relative * vec4(position, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
+    gl_Position.xy += shift * gl_Position.w;
 }

@@ -32,6 +32,8 @@ pub(crate) struct Commands {
     timers: Timers,
     /// Which of the frame's views the next passes belong to.
     pub view: usize,
+    /// What `bind_texture` applies, from `Device::bias_samplers`.
+    pub mip_bias: i8,
     last_work: Stage,
     buffers: [vk::DescriptorBufferInfo; BINDINGS],
     images: [vk::DescriptorImageInfo; BINDINGS],
@@ -53,7 +55,16 @@ impl Commands {
         // SAFETY: the caller vouches for the command buffer.
         unsafe { timers.reset(raw) };
         let (buffers, images) = ([Default::default(); BINDINGS], [Default::default(); BINDINGS]);
-        Self { device: device.clone(), raw, timers, view: 0, last_work: Stage::ALL_COMMANDS, buffers, images }
+        Self {
+            device: device.clone(),
+            raw,
+            timers,
+            view: 0,
+            mip_bias: 0,
+            last_work: Stage::ALL_COMMANDS,
+            buffers,
+            images,
+        }
     }
 
     /// Lets the host read what was copied for it.
@@ -121,6 +132,12 @@ impl Commands {
     pub fn bind_image(&mut self, binding: u32, image: &Image, sampler: vk::Sampler) {
         self.images[binding as usize] =
             vk::DescriptorImageInfo { sampler, image_view: image.view(), image_layout: image.layout.get() };
+    }
+
+    /// The same for a material's texture.
+    pub fn bind_texture(&mut self, binding: u32, image: &Image, sampler: vk::Sampler) {
+        let sampler = if self.mip_bias == 0 { sampler } else { self.device.biased(sampler, self.mip_bias) };
+        self.bind_image(binding, image, sampler);
     }
 
     pub fn transition(&mut self, image: &Image, layout: ImageLayout) {
@@ -353,6 +370,13 @@ impl Commands {
 
     pub fn draw_instance(&mut self, indices: std::ops::Range<u32>, vertex_offset: u32, instance: u32) {
         record!(self.cmd_draw_indexed(indices.len() as u32, 1, indices.start, vertex_offset as i32, instance));
+    }
+
+    pub fn draw_indexed(
+        &mut self,
+        Draw { index_count, instance_count, first_index, vertex_offset, first_instance }: Draw,
+    ) {
+        record!(self.cmd_draw_indexed(index_count, instance_count, first_index, vertex_offset as i32, first_instance));
     }
 
     /// Runs as many of `draws` as the word in `count` says.

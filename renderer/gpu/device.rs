@@ -32,11 +32,19 @@ pub(crate) struct SamplerState {
     pub minify: vk::Filter,
     pub mipmaps: Option<vk::SamplerMipmapMode>,
     pub wrap: [vk::SamplerAddressMode; 2],
+    /// In quarters of a mipmap level.
+    pub bias: i8,
 }
 
 impl SamplerState {
     pub const fn clamped(filter: vk::Filter) -> Self {
-        Self { magnify: filter, minify: filter, mipmaps: None, wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2] }
+        Self {
+            magnify: filter,
+            minify: filter,
+            mipmaps: None,
+            wrap: [vk::SamplerAddressMode::CLAMP_TO_EDGE; 2],
+            bias: 0,
+        }
     }
 }
 
@@ -169,6 +177,7 @@ impl Device {
             .mipmap_mode(state.mipmaps.unwrap_or(vk::SamplerMipmapMode::NEAREST))
             .address_mode_u(state.wrap[0])
             .address_mode_v(state.wrap[1])
+            .mip_lod_bias(f32::from(state.bias) / 4.0)
             // A limit of 0 would always pick the magnifying filter; the specification suggests 0.25.
             .max_lod(if state.mipmaps.is_some() { vk::LOD_CLAMP_NONE } else { 0.25 });
         // SAFETY: the description is complete, and the device is alive.
@@ -176,6 +185,32 @@ impl Device {
         self.name(sampler, "sampler");
         samplers.insert(state, sampler);
         Ok(sampler)
+    }
+
+    /// Gives each sampler of mipmaps a twin with the nearest bias that there is, and returns that bias.
+    pub fn bias_samplers(&self, levels: f32) -> Result<i8, Error> {
+        let most = (self.limits.max_sampler_lod_bias.min(4.0) * 4.0).floor();
+        let bias = (levels * 4.0).round().clamp(-most, most) as i8;
+        let missing = || {
+            let samplers = lock(&self.samplers);
+            let twins =
+                samplers.keys().filter(|state| state.mipmaps.is_some()).map(|&state| SamplerState { bias, ..state });
+            twins.into_iter().find(|twin| !samplers.contains_key(twin))
+        };
+        while bias != 0
+            && let Some(twin) = missing()
+        {
+            self.sampler(twin)?;
+        }
+        Ok(bias)
+    }
+
+    /// The twin that `bias_samplers` gave a sampler, or else the sampler.
+    pub(super) fn biased(&self, sampler: vk::Sampler, bias: i8) -> vk::Sampler {
+        let samplers = lock(&self.samplers);
+        let state =
+            samplers.iter().find(|(_, held)| **held == sampler).map(|(&state, _)| SamplerState { bias, ..state });
+        state.and_then(|twin| samplers.get(&twin).copied()).unwrap_or(sampler)
     }
 
     /// Frees what was dropped up to the end of `frame`.

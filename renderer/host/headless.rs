@@ -3,13 +3,13 @@
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::offscreen::{Encoding, Offscreen};
 use super::runner::{Runner, Semaphores};
 use super::{HostError, Vulkan};
 use crate::scene::Scene;
-use crate::{Renderer, RendererSettings, ToneMap, View};
+use crate::{AutoExposure, Renderer, RendererSettings, ToneMap, View};
 
 /// A picture on the CPU.
 #[derive(Clone, Debug, PartialEq)]
@@ -101,19 +101,24 @@ impl Headless {
         Ok(self.read(scene, std::slice::from_mut(view), Encoding::Float, rgb)?.remove(0))
     }
 
-    /// One frame's plain radiance: full precision, exposure 1 and no tone map, whatever the view says.
+    /// One frame's plain radiance: full precision, exposure 1, no tone map and no anti-aliasing, whatever the view says.
     pub fn radiance(&mut self, scene: &Scene, view: &mut View) -> Result<Image<Vec3>, HostError> {
         Ok(self.radiances(scene, std::slice::from_mut(view))?.remove(0))
     }
 
     /// The [`radiance`](Self::radiance) of several views, rendered in one frame.
     pub fn radiances(&mut self, scene: &Scene, views: &mut [View]) -> Result<Vec<Image<Vec3>>, HostError> {
-        let exchange = |view: &mut View, look: (f32, ToneMap, bool)| {
-            let old = (view.exposure, view.tone_map, view.full_precision);
-            (view.exposure, view.tone_map, view.full_precision) = look;
+        let exchange = |view: &mut View, look: (f32, ToneMap, bool, Option<AutoExposure>, bool, Vec2)| {
+            let View { exposure, tone_map, full_precision, auto_exposure, anti_aliasing, jitter, .. } = view;
+            let old = (*exposure, *tone_map, *full_precision, *auto_exposure, *anti_aliasing, *jitter);
+            (*exposure, *tone_map, *full_precision, *auto_exposure, *anti_aliasing, *jitter) = look;
             old
         };
-        let looks: Vec<_> = views.iter_mut().map(|view| exchange(view, (1.0, ToneMap::None, true))).collect();
+        let plain = |view: &mut View| {
+            let jitter = if view.anti_aliasing { Vec2::ZERO } else { view.jitter };
+            exchange(view, (1.0, ToneMap::None, true, None, false, jitter))
+        };
+        let looks: Vec<_> = views.iter_mut().map(plain).collect();
         let images = self.read(scene, views, Encoding::Float, rgb);
         for (view, look) in views.iter_mut().zip(looks) {
             exchange(view, look);

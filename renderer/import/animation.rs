@@ -4,20 +4,21 @@ use std::collections::BTreeMap;
 use std::f32::consts::PI;
 
 use glam::{DAffine3, Quat, Vec3};
+use smallvec::SmallVec;
 
 use super::channels::{Channels, LightProperty, NodeProperty, Property};
 use super::curves::Curve;
-use super::deformers::Deformers;
+use super::deformers::PosedNode;
 use super::document::{self, Document};
 use crate::scene::{Light, LightKind, NodeId, Scene, SceneError, Transform};
 
-/// The animations that play in a file, and its skins and morph targets. [`SceneFile::pose`](super::SceneFile::pose)
-/// applies them.
+/// The animations that play in a file. [`SceneFile::pose`](super::SceneFile::pose) applies them.
 #[derive(Default)]
 pub struct Animation {
     nodes: Vec<AnimatedNode>,
     lights: Vec<AnimatedLight>,
-    pub(super) deformers: Deformers,
+    /// Each with the nodes whose morph weights it drives.
+    weights: Vec<(Curve, Vec<NodeId>)>,
 }
 
 struct AnimatedNode {
@@ -35,13 +36,19 @@ struct AnimatedLight {
 }
 
 impl Animation {
-    /// Whether nothing is animated, skinned or morphed.
+    /// Whether nothing is animated.
     pub fn is_empty(&self) -> bool {
-        self.nodes.is_empty() && self.lights.is_empty() && self.deformers.is_empty()
+        self.nodes.is_empty() && self.lights.is_empty() && self.weights.is_empty()
     }
 
     /// `ids` has an entry for each of the file's nodes, which is empty unless the node is in the scene.
-    pub(super) fn new(document: &Document, channels: Channels, ids: &[Option<NodeId>], scene: &Scene) -> Self {
+    pub(super) fn new(
+        document: &Document,
+        channels: Channels,
+        ids: &[Option<NodeId>],
+        scene: &Scene,
+        posed: &[PosedNode],
+    ) -> Self {
         let (mut nodes, mut lights) = (Vec::<AnimatedNode>::new(), BTreeMap::<_, AnimatedLight>::new());
         for (property, curve) in channels {
             match property {
@@ -64,12 +71,18 @@ impl Animation {
                 animated.nodes.push((id, if let Some(LightKind::Spot(spot)) = kind { spot.inner } else { 0.0 }));
             }
         }
-        Self { nodes, lights: lights.into_values().collect(), deformers: Deformers::default() }
+        let weights = posed.iter().filter_map(|posed| Some((posed.curve.clone()?, posed.objects.clone()))).collect();
+        Self { nodes, lights: lights.into_values().collect(), weights }
     }
 
-    /// Poses nodes and lights. Meshes follow once their joints have all moved.
     pub(super) fn play(&self, scene: &mut Scene, frame: i64) -> Result<(), SceneError> {
         self.nodes.iter().try_for_each(|node| node.pose(scene, frame))?;
+        let mut weights = SmallVec::<[f32; 64]>::new();
+        for (curve, nodes) in &self.weights {
+            weights.resize(curve.width, 0.0);
+            curve.all_at(frame, &mut weights);
+            nodes.iter().try_for_each(|&node| scene.set_morph_weights(node, &weights))?;
+        }
         self.lights.iter().try_for_each(|light| light.pose(scene, frame))
     }
 }

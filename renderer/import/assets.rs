@@ -8,26 +8,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::buffers::Buffers;
-use super::document::{Document, MorphTarget, Primitive, Whole};
+use super::document::{Document, Primitive, Whole};
 use super::error::{Item, Result, within};
 use super::meshes::Geometry;
-use super::shapes::Shape;
 use super::textures::Recipe;
 use super::{Progress, materials};
 use crate::scene::{ColorSpace, MaterialId, Mesh, MeshData, MeshId, Part, Scene, Texture, TextureId};
 
 /// The mesh and primitive that first asked for a geometry.
 type Origin<'a> = (Item<'a>, Item<'a>);
-
-/// A geometry with its morph targets, and whether it is skinned.
-type ShapeRecipe<'a> = (Geometry<'a>, &'a [MorphTarget], bool);
-
-/// The meshes that one pose deforms.
-pub(super) struct Deformation {
-    pub is_skinned: bool,
-    /// Each with the index of its shape among those that are decoded.
-    pub meshes: Vec<(MeshId, usize)>,
-}
 
 pub(super) struct Assets<'a> {
     pub document: &'a Document<'a>,
@@ -37,7 +26,6 @@ pub(super) struct Assets<'a> {
     /// With whether it is made unlit.
     materials: HashMap<(Option<Whole>, bool), MaterialId>,
     meshes: HashMap<Geometry<'a>, (MeshId, Origin<'a>)>,
-    shapes: HashMap<ShapeRecipe<'a>, (usize, Origin<'a>)>,
     /// With whether any sampler reads its mipmaps.
     textures: HashMap<Recipe, (TextureId, bool)>,
 }
@@ -45,9 +33,9 @@ pub(super) struct Assets<'a> {
 impl<'a> Assets<'a> {
     pub fn new(buffers: &'a Buffers<'a>) -> Self {
         let document = buffers.document;
-        let (materials, meshes, shapes, textures) = Default::default();
+        let (materials, meshes, textures) = Default::default();
         let parts = vec![None; document.meshes.len()];
-        Self { document, buffers, warnings: document.warnings(), parts, materials, meshes, shapes, textures }
+        Self { document, buffers, warnings: document.warnings(), parts, materials, meshes, textures }
     }
 
     pub fn warn(&mut self, warning: &str) {
@@ -59,36 +47,14 @@ impl<'a> Assets<'a> {
         if let Some(parts) = &self.parts[index.get()] {
             return Ok(parts.clone());
         }
-        let parts = self.deformed_parts(scene, index, None)?;
-        Ok(self.parts[index.get()].insert(parts).clone())
-    }
-
-    /// The same, with a new mesh for each primitive that `deformation` changes.
-    pub fn deformed_parts(
-        &mut self,
-        scene: &mut Scene,
-        index: Whole,
-        mut deformation: Option<&mut Deformation>,
-    ) -> Result<Arc<[Part]>> {
         let mesh = &self.document.meshes[index.get()];
         let mut parts = Vec::new();
         for (number, primitive) in mesh.primitives.iter().enumerate() {
             let origin = (Item("mesh", index.get(), mesh.name.as_deref()), Item("primitive", number, None));
             let Some((geometry, material)) = self.geometry_and_material(scene, primitive, origin)? else { continue };
-            let is_skinned =
-                deformation.as_ref().is_some_and(|it| it.is_skinned) && primitive.attributes.joints_0.is_some();
-            let mesh = within_primitive(origin, || match &mut deformation {
-                Some(deformation) if is_skinned || !primitive.targets.is_empty() => {
-                    let shape = self.shape((geometry, &primitive.targets, is_skinned), origin)?;
-                    let mesh = self.placeholder(scene, &geometry)?;
-                    deformation.meshes.push((mesh, shape));
-                    Ok(mesh)
-                }
-                _ => self.mesh(scene, geometry, origin),
-            })?;
-            parts.push(Part { mesh, material });
+            parts.push(Part { mesh: within_primitive(origin, || self.mesh(scene, geometry, origin))?, material });
         }
-        Ok(parts.into())
+        Ok(self.parts[index.get()].insert(parts.into()).clone())
     }
 
     fn geometry_and_material(
@@ -123,17 +89,8 @@ impl<'a> Assets<'a> {
         Ok(self.meshes[&geometry].0)
     }
 
-    fn shape(&mut self, recipe: ShapeRecipe<'a>, origin: Origin<'a>) -> Result<usize> {
-        if !self.shapes.contains_key(&recipe) {
-            // The rest pose and the joints take about as much as two more targets.
-            recipe.0.reserve(self.buffers, recipe.1.len() + 2)?;
-            self.shapes.insert(recipe, (self.shapes.len(), origin));
-        }
-        Ok(self.shapes[&recipe].0)
-    }
-
     fn placeholder(&self, scene: &mut Scene, geometry: &Geometry) -> Result<MeshId> {
-        geometry.reserve(self.buffers, 0)?;
+        geometry.reserve(self.buffers)?;
         Ok(scene.add_mesh(Mesh::new(MeshData::default())?))
     }
 
@@ -144,20 +101,18 @@ impl<'a> Assets<'a> {
         Ok(entry.0)
     }
 
-    /// Replaces the placeholders, but for those of deformed meshes. Returns the shapes of those, and the warnings.
-    pub fn decode(self, scene: &mut Scene, progress: Option<&Progress>) -> Result<(Vec<Shape>, Vec<String>)> {
+    /// Replaces the placeholders, and returns the warnings.
+    pub fn decode(self, scene: &mut Scene, progress: Option<&Progress>) -> Result<Vec<String>> {
         puffin::profile_function!();
         let mut meshes = Vec::from_iter(self.meshes);
         let mut textures = Vec::from_iter(self.textures);
-        let mut shapes = Vec::from_iter(self.shapes);
-        shapes.sort_unstable_by_key(|(_, (index, _))| *index);
         meshes.sort_unstable_by_key(|(_, (id, _))| *id);
         textures.sort_unstable_by_key(|(_, (id, _))| *id);
         // Every image is found and measured before any is decoded.
         let textures = textures.into_iter().map(|(recipe, used)| Ok((recipe.prepare(self.buffers)?, used)));
         let textures = textures.collect::<Result<Vec<_>>>()?;
 
-        let (done, total) = (Mutex::new(0), meshes.len() + shapes.len() + textures.len());
+        let (done, total) = (Mutex::new(0), meshes.len() + textures.len());
         let advance = || {
             let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
             *done += 1;
@@ -170,16 +125,11 @@ impl<'a> Assets<'a> {
         let meshes = meshes.into_par_iter().with_max_len(1).map(|(geometry, (id, origin))| {
             within_primitive(origin, || geometry.build(self.buffers)).map(|mesh| (id, mesh)).inspect(|_| advance())
         });
-        let shapes = shapes.into_par_iter().with_max_len(1).map(|((geometry, targets, is_skinned), (_, origin))| {
-            within_primitive(origin, || geometry.build_shape(self.buffers, targets, is_skinned)).inspect(|_| advance())
-        });
-        let (textures, (meshes, shapes)) = rayon::join(
-            || textures.collect::<Result<Vec<_>>>(),
-            || (meshes.collect::<Result<Vec<_>>>(), shapes.collect::<Result<Vec<_>>>()),
-        );
+        let (textures, meshes) =
+            rayon::join(|| textures.collect::<Result<Vec<_>>>(), || meshes.collect::<Result<Vec<_>>>());
         meshes?.into_iter().try_for_each(|(id, mesh)| scene.replace_mesh(id, mesh))?;
         textures?.into_iter().try_for_each(|(id, texture)| scene.replace_texture(id, texture))?;
-        Ok((shapes?, self.warnings.into_iter().collect()))
+        Ok(self.warnings.into_iter().collect())
     }
 }
 

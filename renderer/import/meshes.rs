@@ -5,12 +5,12 @@ use super::buffers::Buffers;
 use super::document::{Attributes, Draco, MorphTarget, Primitive, Whole};
 use super::draco::Decoded;
 use super::error::{Result, ensure, refuse, within};
-use super::shapes::Shape;
+use super::rigs;
 use super::vertices::Vertices;
 use crate::scene::{Mesh, MeshData, Topology};
 
 /// What a prepared vertex, a triangle's corner, and a vertex of a morph target take, for the memory limit.
-const VERTEX_BYTES: u64 = 52;
+pub(super) const VERTEX_BYTES: u64 = 52;
 const CORNER_BYTES: u64 = 4;
 const OFFSET_BYTES: u64 = 40;
 
@@ -30,6 +30,7 @@ enum Mode {
 pub(super) struct Geometry<'a> {
     position: Whole,
     attributes: &'a Attributes,
+    targets: &'a [MorphTarget],
     draco: Option<&'a Draco>,
     indices: Option<Whole>,
     mode: Mode,
@@ -50,9 +51,17 @@ impl<'a> Geometry<'a> {
             6 => Mode::Fan,
             mode => refuse!("{mode} is not a primitive mode"),
         };
-        let Primitive { ref attributes, indices, .. } = *primitive;
+        let Primitive { ref attributes, ref targets, indices, .. } = *primitive;
         let draco = primitive.extensions.draco.as_deref();
-        Ok(attributes.position.map(|position| Self { position, attributes, draco, indices, mode, tangent_uv_set: 0 }))
+        Ok(attributes.position.map(|position| Self {
+            position,
+            attributes,
+            targets,
+            draco,
+            indices,
+            mode,
+            tangent_uv_set: 0,
+        }))
     }
 
     /// Whether it is lines or points with no normals, which glTF has unlit.
@@ -60,34 +69,22 @@ impl<'a> Geometry<'a> {
         self.mode.topology() != Topology::Triangles && self.attributes.normal.is_none()
     }
 
-    /// Counts the mesh against the memory limit, with that many morph targets.
-    pub fn reserve(&self, buffers: &Buffers, targets: usize) -> Result<()> {
+    /// Counts the mesh against the memory limit.
+    pub fn reserve(&self, buffers: &Buffers) -> Result<()> {
         let (vertices, corners) = self.size(buffers)?;
-        let vertex_bytes = VERTEX_BYTES + targets as u64 * OFFSET_BYTES;
+        // The rest pose and the joints take about as much as two more targets.
+        let vertex_bytes =
+            VERTEX_BYTES + if self.is_rigged() { (self.targets.len() as u64 + 2) * OFFSET_BYTES } else { 0 };
         buffers.files.reserve(vertices.saturating_mul(vertex_bytes).saturating_add(corners * CORNER_BYTES))
+    }
+
+    fn is_rigged(&self) -> bool {
+        !self.targets.is_empty() || self.attributes.joints_0.is_some()
     }
 
     pub fn build(&self, buffers: &Buffers) -> Result<Mesh> {
         puffin::profile_function!();
         let (vertices, indices) = self.triangles(buffers)?;
-        Ok(self.mesh(&vertices, indices)?.0)
-    }
-
-    pub fn build_shape(&self, buffers: &Buffers, targets: &[MorphTarget], is_skinned: bool) -> Result<Shape> {
-        puffin::profile_function!();
-        let (mut vertices, mut indices) = self.triangles(buffers)?;
-        let picked = |from: &[u32], picks: Vec<u32>| picks.into_iter().map(|pick| from[pick as usize]).collect();
-        if self.attributes.normal.is_none() {
-            // Triangles that lie in one plane at rest need not stay so.
-            vertices.chosen = picked(&vertices.chosen, std::mem::take(&mut indices));
-        }
-        let (mesh, origins) = self.mesh(&vertices, indices)?;
-        vertices.chosen = picked(&vertices.chosen, origins);
-        Shape::new(mesh, &vertices, targets, is_skinned)
-    }
-
-    /// With the chosen vertex that each of its own came from.
-    fn mesh(&self, vertices: &Vertices, indices: Vec<u32>) -> Result<(Mesh, Vec<u32>)> {
         let data = MeshData {
             positions: vertices.read("POSITION", |of| of.position, 3..=3)?,
             normals: vertices.read("NORMAL", |of| of.normal, 3..=3)?,
@@ -101,7 +98,14 @@ impl<'a> Geometry<'a> {
             indices,
             topology: self.mode.topology(),
         };
-        Ok(Mesh::traced(data, self.tangent_uv_set.into())?)
+        if self.is_rigged() {
+            return Ok(Mesh::rigged_for_uv_set(
+                data,
+                &rigs::read(&vertices, self.targets)?,
+                self.tangent_uv_set.into(),
+            )?);
+        }
+        Ok(Mesh::traced(data, self.tangent_uv_set.into())?.0)
     }
 
     /// The vertices that are used, and three indices into them for each triangle.

@@ -27,9 +27,9 @@ mod nodes;
 mod orbits;
 mod output_file;
 mod panoramas;
+mod rigs;
 mod save;
 mod secondary;
-mod shapes;
 mod specular_glossiness;
 mod textures;
 mod vertices;
@@ -84,7 +84,7 @@ pub struct SceneFile {
     pub cameras: Vec<FileCamera>,
     /// The nodes that have an `orbit` key. They stand at their centres until they are posed.
     pub orbits: Orbits,
-    /// What the file animates, skins and morphs. It is at rest until it is posed.
+    /// What the file animates. It is at rest until it is posed.
     pub animation: Animation,
     /// What the file asks for and was left out or replaced, each once. [`load`] also logs them.
     pub warnings: Vec<String>,
@@ -93,12 +93,10 @@ pub struct SceneFile {
 impl SceneFile {
     /// Puts all that moves where it is at `frame`. There are 60 a second, and a frame may be negative.
     ///
-    /// Skinned meshes follow their joints, also those that the caller has moved. Fails if something that moves was
-    /// removed, or if the scene refuses a value; other things may have moved by then.
+    /// Fails if something that moves was removed, or if the scene refuses a value; other things may have moved by then.
     pub fn pose(&mut self, frame: i64) -> Result<(), SceneError> {
         self.animation.play(&mut self.scene, frame)?;
-        self.orbits.pose(&mut self.scene, frame)?;
-        self.animation.deformers.pose(&mut self.scene, frame)
+        self.orbits.pose(&mut self.scene, frame)
     }
 }
 
@@ -136,11 +134,11 @@ fn read(path: &Path, options: &ImportOptions) -> error::Result<SceneFile> {
     let mut assets = assets::Assets::new(&buffers);
     let channels = channels::read(&buffers, &mut assets, options.animation.as_deref())?;
     // Nodes come first, so that their faults are found before the slow part, and only what they use is decoded.
-    let (mut file, lightmap) = nodes::build(&buffers, &mut assets, channels)?;
+    let (mut file, lightmap, posed) = nodes::build(&buffers, &mut assets, channels)?;
     if let Some(uri) = lightmap.filter(|_| options.lightmap) {
         lightmap::apply_named(&mut file.scene, &uri, &files)?;
     }
-    let (shapes, warnings) = assets.decode(&mut file.scene, options.progress.as_ref())?;
-    file.animation.deformers.start(shapes, &buffers, &mut file.scene)?;
+    let warnings = assets.decode(&mut file.scene, options.progress.as_ref())?;
+    deformers::check(&buffers, &posed, &file.scene)?;
     Ok(SceneFile { warnings, ..file })
 }

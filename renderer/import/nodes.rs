@@ -8,7 +8,7 @@ use super::accessors::Accessor;
 use super::assets::Assets;
 use super::buffers::Buffers;
 use super::channels::Channels;
-use super::deformers::Planner;
+use super::deformers::{self, PosedNode};
 use super::document::{self, Document, Extras, InstanceAttributes, Whole, unit_rotation};
 use super::error::{Item, Result, ensure, refuse, within};
 use super::hierarchy::Hierarchy;
@@ -24,12 +24,12 @@ use crate::scene::{ExclusionMask, Listing, NodeId, Object, Part, Projection, Tra
 const MAX_PARTS: u64 = 1 << 24;
 const MAX_LISTINGS: usize = 1 << 22;
 
-/// Also gives the lightmap that the scene names.
+/// Also gives the lightmap that the scene names, and the nodes that have a pose.
 pub(super) fn build<'a>(
     buffers: &'a Buffers<'a>,
     assets: &mut Assets<'a>,
     channels: Channels,
-) -> Result<(SceneFile, Option<String>)> {
+) -> Result<(SceneFile, Option<String>, Vec<PosedNode>)> {
     puffin::profile_function!();
     let document = buffers.document;
     let hierarchy = Hierarchy::new(document)?;
@@ -37,7 +37,6 @@ pub(super) fn build<'a>(
     let mut members = hierarchy.order.clone();
     members.sort_unstable_by_key(|node| node.0);
     check_parts(buffers, &members)?;
-    let mut planner = Planner::new(buffers, &members)?;
     let mut builder = Builder {
         document,
         buffers,
@@ -54,8 +53,7 @@ pub(super) fn build<'a>(
     let lightmap = scene_keys.transpose()?.flatten();
     for index in members.iter().map(|node| node.get()) {
         let mesh = document.nodes[index].mesh;
-        let parts =
-            mesh.map(|mesh| planner.parts((index, mesh), &channels, assets, &mut builder.file.scene)).transpose()?;
+        let parts = mesh.map(|mesh| assets.parts(&mut builder.file.scene, mesh)).transpose()?;
         within(document.node_item(index), || builder.add(index, parts.as_deref().unwrap_or_default()))?;
     }
     // Listing and attaching a node cost its subtree, so both happen while it has none.
@@ -71,9 +69,9 @@ pub(super) fn build<'a>(
     }
     builder.cameras.sort_by_key(|(index, _)| index.0);
     let cameras = builder.cameras.into_iter().map(|(_, camera)| camera).collect();
-    let mut animation = Animation::new(document, channels, &builder.ids, &builder.file.scene);
-    animation.deformers = planner.finish(&builder.ids)?;
-    Ok((SceneFile { cameras, animation, ..builder.file }, lightmap))
+    let posed = deformers::apply(buffers, assets, &channels, &builder.ids, &mut builder.file.scene)?;
+    let animation = Animation::new(document, channels, &builder.ids, &builder.file.scene, &posed);
+    Ok((SceneFile { cameras, animation, ..builder.file }, lightmap, posed))
 }
 
 struct Builder<'a> {

@@ -24,6 +24,8 @@ fn tile_size(level: u32) -> UVec2 {
 /// A view's tiles and their lights.
 pub struct LightLists {
     pub levels: Levels,
+    /// Those of the largest size, which decide how much memory it takes.
+    room: Levels,
     view_lights: Buffer,
     light_bounds: Buffer,
     planes: Buffer,
@@ -44,6 +46,7 @@ impl LightLists {
         let levels = Levels::new(size, tile_size);
         Ok(Self {
             levels,
+            room: levels,
             fine_lists: Buffer::storage_for::<FineList>(device, "fine tile lists", levels.count(0))?,
             planes: Buffer::storage_for::<TilePlanes>(device, "tile planes", levels.count(0))?,
             light_bounds: Buffer::storage(device, "light bounds")?,
@@ -74,14 +77,15 @@ impl LightLists {
         light_count: u32,
         uniforms: &mut ViewUniforms,
     ) -> Result<(), Error> {
+        self.levels = Levels::new(uniforms.size, tile_size);
         let (root_blocks, fine) = (light_count.div_ceil(32), self.levels.0[0]);
-        let pool_start = root_blocks * (32 + self.levels.count(TILE_LEVELS - 1));
+        let pool_start = root_blocks * (32 + self.room.count(TILE_LEVELS - 1));
         // At first, room for each light in 8 lists, and for a few blocks in every list.
-        let guess = 8 * root_blocks + root_blocks.min(8) * (self.levels.total() - self.levels.count(0));
+        let guess = 8 * root_blocks + root_blocks.min(8) * (self.room.total() - self.room.count(0));
         let pool_blocks = guess
             .max(self.blocks_wanted.saturating_add(self.blocks_wanted / 4))
             .min(self.most_words.saturating_sub(pool_start) / BLOCK_WORDS);
-        let fine_words = (light_count.min(48) * self.levels.count(0))
+        let fine_words = (light_count.min(48) * self.room.count(0))
             .max(self.fine_words_wanted.saturating_add(self.fine_words_wanted / 4));
         let blocks_end = pool_start + pool_blocks * BLOCK_WORDS;
         let pool_end = blocks_end + fine_words.min(self.most_words.saturating_sub(blocks_end));

@@ -60,7 +60,7 @@ impl DebugViews {
         commands.begin_pass(c"overdraw");
         commands.transition(counts, ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
         let colors = &[(counts.view(), if is_first { Load::CLEAR } else { Load::LOAD })];
-        commands.begin_rendering(&Attachments { colors, depth: None, area: area(size) });
+        commands.begin_rendering(&Attachments { colors, depth: None, area: area(drawing.size) });
         geometry::bind(commands, drawing.resident);
         commands.use_pipeline(&self.overdraw, &());
         for (list, number) in drawing.plan.kinds.iter().filter_map(|kind| kind.batch()).enumerate() {
@@ -82,9 +82,10 @@ impl DebugViews {
         belt: &mut Belt,
         shown: DebugView,
         [hdr, unread]: [&Image; 2],
+        size: [u32; 2],
         (shadows, cache): (&ViewShadows, &Cache),
     ) -> Result<(), Error> {
-        let [columns, rows] = hdr.shape.size.map(|side| side.div_ceil(8));
+        let [columns, rows] = size.map(|side| side.div_ceil(8));
         commands.begin_pass(c"debug view");
         if shown != DebugView::Overdraw {
             commands.bind_image(BIND_OVERDRAW, unread, self.nearest);
@@ -94,7 +95,7 @@ impl DebugViews {
         commands.dispatch(&self.show, &(shown as u32), [columns, rows, 1]);
         if shown == DebugView::ShadowAtlas {
             self.patches.clear();
-            shadows.atlas_patches(cache, hdr.shape.size.into(), &mut self.patches);
+            shadows.atlas_patches(cache, size.into(), &mut self.patches);
             let count = self.patches.len() as u32;
             commands.bind(BIND_ATLAS_PATCHES, belt.write(&self.patches)?);
             commands.dispatch_groups(&self.show_atlas, &count, count);

@@ -68,6 +68,8 @@ pub struct Drawing<'a> {
     pub frustum: &'a Frustum,
     pub host: HostObjects<'a>,
     pub phase: u32,
+    /// The part of the images that the view uses.
+    pub size: [u32; 2],
     /// The picture of an object that has a secondary view. Without one it shows black.
     pub pictures: &'a dyn Fn(NodeId) -> Option<ShownPicture<'a>>,
 }
@@ -140,7 +142,7 @@ impl GBuffer {
             commands.begin_rendering(&Attachments {
                 colors: &colors[..1 + usize::from(emissive)],
                 depth,
-                area: area(size),
+                area: area(drawing.size),
             });
         };
         let mut emissive = false;

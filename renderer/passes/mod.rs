@@ -1,14 +1,18 @@
 //! The passes of a frame, each in a file named like its shader or its chain of shaders.
 
+pub mod anti_alias;
 pub mod count;
 pub mod cull_instances;
 pub mod cull_lights;
 pub mod debug_view;
+pub mod deform;
 pub mod depth_pyramid;
 pub mod gbuffer;
 mod geometry;
 mod ltc_layout;
 pub mod mark_receivers;
+pub mod meter;
+pub mod motion_vectors;
 pub mod output;
 pub mod prefilter_environment;
 pub mod resolve;
@@ -36,6 +40,10 @@ pub struct Passes {
     pub prefilter_environment: prefilter_environment::PrefilterEnvironment,
     pub resolve: resolve::Resolve,
     pub transparents: transparents::Transparents,
+    pub deform: deform::Deform,
+    pub motion_vectors: motion_vectors::MotionVectors,
+    pub meter: meter::Meter,
+    pub anti_alias: anti_alias::AntiAlias,
     pub output: output::Output,
     /// This and the next are built when they are first asked for.
     pub count: Option<count::Count>,
@@ -58,6 +66,10 @@ impl Passes {
             transparents: transparents::Transparents::new(device, nearest),
             count: None,
             debug_views: None,
+            deform: deform::Deform::new(device)?,
+            motion_vectors: motion_vectors::MotionVectors::new(device, nearest)?,
+            meter: meter::Meter::new(device, nearest)?,
+            anti_alias: anti_alias::AntiAlias::new(device, nearest)?,
             output: output::Output::new(device, nearest),
         })
     }

@@ -4,13 +4,15 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 use ash::vk::{self, Format, ImageLayout};
+use glam::{UVec2, Vec2};
 
 use super::{area, shaders};
 use crate::Error;
-use crate::gpu::{Attachments, Commands, Device, Image, Pipeline, Raster};
+use crate::gpu::{Attachments, Commands, Device, Pipeline, Raster};
 use crate::resident::Resident;
 use crate::shared::*;
 use crate::view::{ToneMap, View};
+use crate::view_state::ViewState;
 
 /// A host's image that takes a view's picture. The rest of the image is left as it is.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +72,7 @@ impl Output {
         commands: &mut Commands,
         resident: &Resident,
         view: &View,
-        hdr: &Image,
+        state: &ViewState,
         target: &Target,
     ) -> Result<(), Error> {
         puffin::profile_function!();
@@ -78,7 +80,7 @@ impl Output {
         let pipelines = &self.pipelines[&target.format];
         let range =
             vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR).level_count(1).layer_count(1);
-        let area = area(hdr.shape.size).offset(vk::Offset2D { x: target.offset[0] as i32, y: target.offset[1] as i32 });
+        let area = area(state.size).offset(vk::Offset2D { x: target.offset[0] as i32, y: target.offset[1] as i32 });
 
         commands.begin_pass(c"output");
         commands.transition_raw(target.image, range, target.layout_in, ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
@@ -87,22 +89,28 @@ impl Output {
             depth: None,
             area,
         });
-        commands.bind_image(BIND_HDR, hdr, self.nearest);
-        let (tone_map, encode_srgb) = (
-            u32::from(view.tone_map == ToneMap::PbrNeutral && view.debug_view.is_none()),
-            u32::from(!takes_linear(target.format)),
-        );
-        commands.use_pipeline(&pipelines.tone_map, &OutputConstants { tone_map, encode_srgb });
+        let (picture, exposure) = (state.picture(), state.past.exposure());
+        commands.bind_image(BIND_HDR, picture, self.nearest);
+        commands.bind_image(BIND_EXPOSURE, exposure.unwrap_or(picture), self.nearest);
+        let constants = OutputConstants {
+            uv_scale: UVec2::from(state.size).as_vec2() / UVec2::from(picture.shape.size).as_vec2(),
+            is_metered: exposure.is_some().into(),
+            unused: 0,
+            tone_map: (view.tone_map == ToneMap::PbrNeutral && view.debug_view.is_none()).into(),
+            encode_srgb: (!takes_linear(target.format)).into(),
+        };
+        commands.use_pipeline(&pipelines.tone_map, &constants);
+        let shift = if state.past.picture().is_some() { view.clip_jitter() } else { Vec2::ZERO };
         commands.draw(3, 0..1);
         if view.debug.bounds {
-            commands.use_pipeline(&pipelines.bounds, &());
+            commands.use_pipeline(&pipelines.bounds, &shift);
             for (number, chunk) in resident.instances.chunks.matching(|_| true) {
                 commands
                     .draw(DEBUG_BOX_VERTICES, number * CHUNK_SIZE..number * CHUNK_SIZE + chunk.members.len() as u32);
             }
         }
         if view.debug.lights {
-            commands.use_pipeline(&pipelines.lights, &());
+            commands.use_pipeline(&pipelines.lights, &shift);
             commands.draw(DEBUG_LIGHT_VERTICES, 0..resident.lights.records.len());
         }
         commands.end_rendering();

@@ -1,7 +1,7 @@
 //! What queries know of a scene, and how it follows the scene's changes.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 
@@ -51,6 +51,8 @@ pub(super) struct ObjectEntry {
     pub world: Transform,
     pub flags: Flags,
     pub casts: bool,
+    /// For each part of a posed object: the tree of its pose, which the first line of sight to reach it makes.
+    pub posed: Vec<OnceLock<TriangleTree>>,
 }
 
 impl SceneIndex {
@@ -69,17 +71,19 @@ impl SceneIndex {
         }
         let since = std::mem::replace(&mut self.cursor, scene.cursor());
         self.update_triangle_trees(scene, since);
+        let shown = |slot| (slot, scene.node_in_slot(slot).filter(|&node| scene.is_shown(node)));
         let changed = |change| {
             let mut slots: Vec<u32> = scene.changed(change, since).chain(scene.changed(Change::Moved, since)).collect();
             // The stable sort merges the two runs in linear time.
             slots.sort();
             slots.dedup();
-            slots.into_iter().map(|slot| (slot, scene.node_in_slot(slot).filter(|&node| scene.is_shown(node))))
+            slots.into_iter().map(shown)
         };
         for (slot, node) in changed(Change::Light) {
             self.set_light(slot, node.and_then(|node| LightEntry::new(scene, node)));
         }
-        for (slot, node) in changed(Change::Object) {
+        let reposed = scene.changed(Change::Pose, since).map(shown);
+        for (slot, node) in changed(Change::Object).chain(reposed) {
             self.set_object(scene, slot, node.and_then(|node| ObjectEntry::new(scene, node)));
         }
         for tree in [&mut self.ranged_lights, &mut self.endless_lights, &mut self.object_tree] {
@@ -197,6 +201,7 @@ impl ObjectEntry {
             world: scene.world_transform(node).ok()?,
             flags: Flags::new(scene, node, object.light_mask, object.query_flags, object.visibility_flags)?,
             casts: object.cast_shadows,
+            posed: object.parts.iter().filter(|_| scene.is_posed(node)).map(|_| OnceLock::new()).collect(),
         })
     }
 }

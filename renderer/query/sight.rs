@@ -5,7 +5,7 @@ use obvhs::bvh2::node::Bvh2Node;
 
 use super::fan::{Fan, Lines, each, walk};
 use super::triangles::Sight;
-use super::{Probe, Queries};
+use super::{Probe, Queries, TriangleTree};
 use crate::scene::{Material, Mesh, Part, Scene, Texture, TextureRef, Wrap};
 
 impl Queries<'_> {
@@ -30,8 +30,12 @@ impl Queries<'_> {
             let passing = each(lines).filter(|&line| caster_masks[line] & object.flags.visibility == 0);
             let lines = passing.fold(lines, |lines, line| lines & !(1 << line));
             let parts = self.scene.object(object.node).into_iter().flat_map(|object| &object.parts);
-            parts.filter(|part| self.scene.mesh(part.mesh).is_some()).fold(0, |blocked, part| {
-                let Some(tree) = self.index.triangle_tree(part.mesh) else { return blocked };
+            parts.enumerate().filter(|(_, part)| self.scene.mesh(part.mesh).is_some()).fold(0, |blocked, (i, part)| {
+                let Some(at_rest) = self.index.triangle_tree(part.mesh) else { return blocked };
+                let posed =
+                    || TriangleTree::new(self.scene.posed_mesh(object.node, part.mesh).unwrap_or(at_rest.mesh.clone()));
+                let own = object.posed.get(i).filter(|_| at_rest.mesh.rig.is_some());
+                let tree = own.map_or(at_rest, |tree| tree.get_or_init(posed));
                 let is_solid = |vertices, weights| is_solid(self.scene, part, &tree.mesh, vertices, weights);
                 blocked | tree.blocked(&object.world, &sight, lines & !blocked, is_solid)
             })

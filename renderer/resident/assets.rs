@@ -15,7 +15,7 @@ use crate::Error;
 use crate::gpu::{Buffer, Device, Image, ImageShape, Slice, Uploads};
 use crate::scene::{Change, ColorSpace, Cursor, DetailVertex, Lightmap, MeshId, Scene, SurfaceVertex, TextureId};
 
-const VERTEX_STRIDES: [usize; 3] = [size_of::<Vec3>(), size_of::<SurfaceVertex>(), size_of::<DetailVertex>()];
+pub const VERTEX_STRIDES: [usize; 3] = [size_of::<Vec3>(), size_of::<SurfaceVertex>(), size_of::<DetailVertex>()];
 
 pub struct MeshRanges {
     id: MeshId,
@@ -83,6 +83,19 @@ impl Assets {
 
     pub fn indices(&self) -> Slice {
         self.indices.slice()
+    }
+
+    /// Room in the vertex streams that no mesh has.
+    pub fn reserve_vertices(&mut self, count: u32, uploads: &mut Uploads) -> Result<Range<u32>, Error> {
+        let vertices = self.vertex_ranges.allocate_range(count).map_err(|_| vk::Result::ERROR_OUT_OF_DEVICE_MEMORY)?;
+        for (buffer, stride) in self.vertices.iter_mut().zip(VERTEX_STRIDES) {
+            uploads.grow(buffer, u64::from(vertices.end) * stride as u64)?;
+        }
+        Ok(vertices)
+    }
+
+    pub fn free_vertices(&mut self, vertices: Range<u32>) {
+        self.vertex_ranges.free_range(vertices);
     }
 
     pub fn vertex_streams(&self) -> [Slice; 3] {

@@ -109,7 +109,7 @@ impl Batch {
         for (used, binding) in self.textures.iter().zip(BIND_TEXTURES..) {
             let used = used.and_then(|(id, sampler)| Some((assets.texture(id)?, sampler)));
             let (image, sampler) = used.unwrap_or((&assets.placeholder, any_sampler));
-            commands.bind_image(binding, image, sampler);
+            commands.bind_texture(binding, image, sampler);
         }
     }
 }
@@ -128,6 +128,7 @@ fn sampler_state(sampler: Sampler) -> SamplerState {
         minify: filter(sampler.minify),
         mipmaps: sampler.mipmaps.map(mipmaps),
         wrap,
+        bias: 0,
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Class {
 pub struct Member {
     /// Its node's slot, and which of the node's instances it is.
     pub owner: (u32, u32),
+    /// Which of its mesh's clusters it is.
+    pub cluster: u32,
     pub local_bounds: Aabb,
     pub bounds: Aabb,
 }
@@ -120,11 +122,15 @@ impl Chunks {
         self.chunks[chunk as usize].members.iter().zip((chunk * CHUNK_SIZE..).map(|slot| self.records.get(slot)))
     }
 
-    pub(super) fn slots_of(&self, node: u32) -> &[u32] {
+    pub fn slots_of(&self, node: u32) -> &[u32] {
         self.slots.get(node as usize).map_or(&[], |slots| slots)
     }
 
-    pub(super) fn member(&self, slot: u32) -> &Member {
+    pub fn class_of(&self, slot: u32) -> Class {
+        self.chunks[(slot / CHUNK_SIZE) as usize].class
+    }
+
+    pub fn member(&self, slot: u32) -> &Member {
         &self.chunks[(slot / CHUNK_SIZE) as usize].members[(slot % CHUNK_SIZE) as usize]
     }
 
@@ -134,8 +140,8 @@ impl Chunks {
     }
 
     /// Moves an instance within its slot.
-    pub(super) fn replace(&mut self, slot: u32, bounds: Aabb, placement: Instance, record: CullRecord) {
-        self.touch(slot / CHUNK_SIZE).members[(slot % CHUNK_SIZE) as usize].bounds = bounds;
+    pub(super) fn replace(&mut self, slot: u32, member: Member, placement: Instance, record: CullRecord) {
+        self.touch(slot / CHUNK_SIZE).members[(slot % CHUNK_SIZE) as usize] = member;
         self.placements.set(slot, placement);
         self.records.set(slot, record);
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::batches::Batches;
 use super::chunks::{Arrival, Class, Member};
-use super::{Assets, Batch, Chunks, Surfaces, slot_entry};
+use super::{Assets, Batch, Chunks, Deformed, Surfaces, slot_entry};
 use crate::Error;
 use crate::gpu::{Device, WordPool};
 use crate::scene::{Aabb, Change, Cluster, Cursor, Material, NodeId, Perspective, Scene, Topology, Transform};
@@ -37,6 +37,9 @@ pub struct Instances {
     pub chunks: Chunks,
     pub batches: Batches,
     pub caster_changes: Vec<CasterChange>,
+    /// Where the objects that the last update moved were before it, if `notes_moves`.
+    pub moves: Vec<(NodeId, Transform)>,
+    pub notes_moves: bool,
     /// The shown objects that have a secondary view, by node slot.
     pub secondary: BTreeMap<u32, NodeId>,
     /// By node slot.
@@ -54,6 +57,8 @@ impl Instances {
             chunks: Chunks::new(device)?,
             batches: Batches::default(),
             caster_changes: Vec::new(),
+            moves: Vec::new(),
+            notes_moves: false,
             secondary: BTreeMap::new(),
             placed: Vec::new(),
             waiting: BTreeSet::new(),
@@ -68,21 +73,29 @@ impl Instances {
         Perspective::all().map(|other| other.shadow_bit().bits()).find(agrees).unwrap_or(own)
     }
 
+    /// Whether the instances in that node's slot are its own.
+    pub fn holds(&self, node: NodeId) -> bool {
+        matches!(self.placed.get(node.slot() as usize), Some(Some(placed)) if placed.id == node)
+    }
+
     pub fn update(
         &mut self,
         scene: &Scene,
         since: Cursor,
-        assets: &Assets,
+        (assets, deformed): (&Assets, &Deformed),
         surfaces: &mut Surfaces,
         words: &mut WordPool,
     ) -> Result<(), Error> {
         puffin::profile_function!();
         self.caster_changes.clear();
+        self.moves.clear();
         let mut renewed: Vec<u32> = scene.changed(Change::Object, since).collect();
         let edited = renewed.len();
-        for slot in scene.changed(Change::Moved, since) {
+        let only_moved = scene.changed(Change::Moved, since).filter(|&slot| !deformed.is_reposed(slot));
+        for slot in only_moved.chain(deformed.reposed.iter().copied()) {
             let is_placed = self.placed.get(slot as usize).is_some_and(Option::is_some);
-            if is_placed && renewed[..edited].binary_search(&slot).is_err() && !self.follow_move(scene, slot) {
+            if is_placed && renewed[..edited].binary_search(&slot).is_err() && !self.follow_move(scene, slot, deformed)
+            {
                 renewed.push(slot);
             }
         }
@@ -97,7 +110,7 @@ impl Instances {
             self.waiting.remove(&slot);
             self.secondary.remove(&slot);
             let old = slot_entry(&mut self.placed, slot).take();
-            self.placed[slot as usize] = self.place(scene, slot, old.as_ref(), assets, surfaces, words)?;
+            self.placed[slot as usize] = self.place(scene, slot, old.as_ref(), (assets, deformed), surfaces, words)?;
             // Last, so that what the object keeps using keeps its number.
             let Some(old) = old else { continue };
             self.count_exclusion(old.exclusion, -1);
@@ -110,11 +123,12 @@ impl Instances {
         Ok(())
     }
 
-    /// Moves a node's instances within their slots. It is false if they have to change chunks instead.
-    fn follow_move(&mut self, scene: &Scene, slot: u32) -> bool {
+    /// Moves a node's instances within their slots, or fits them to its pose. It is false if they have to change chunks instead.
+    fn follow_move(&mut self, scene: &Scene, slot: u32, deformed: &Deformed) -> bool {
         let Some(Some(placed)) = self.placed.get_mut(slot as usize) else { return true };
         let Ok(world) = scene.world_transform(placed.id) else { return false };
-        if world == placed.world {
+        let posed = deformed.of(slot);
+        if world == placed.world && !deformed.is_reposed(slot) {
             return true;
         }
         if !placed.moving
@@ -124,14 +138,24 @@ impl Instances {
         {
             return false;
         }
-        placed.world = world;
-        let object_bounds = scene.object_bounds(placed.id);
+        let object_bounds = scene.bounds_in_pose(placed.id, posed.map(|posed| &posed.pose)).transformed(&world);
+        if posed.is_some_and(|posed| !posed.is_drawable()) {
+            return false;
+        }
+        let before = std::mem::replace(&mut placed.world, world);
+        if self.notes_moves && before != world {
+            self.moves.push((placed.id, before));
+        }
         self.note_casters(slot);
         for index in 0..self.chunks.slots_of(slot).len() {
             let at = self.chunks.slots_of(slot)[index];
-            let bounds = self.chunks.member(at).local_bounds.transformed(&world);
+            let (mut member, record) = (*self.chunks.member(at), *self.chunks.records.get(at));
+            if let Some(bounds) = posed.and_then(|posed| posed.cluster_bounds(record.vertex_offset, member.cluster)) {
+                member.local_bounds = bounds;
+            }
+            member.bounds = member.local_bounds.transformed(&world);
             let placement = placement(&world, self.chunks.placements.get(at).surface);
-            self.chunks.replace(at, bounds, placement, located(*self.chunks.records.get(at), bounds, object_bounds));
+            self.chunks.replace(at, member, placement, located(record, member.bounds, object_bounds));
         }
         self.note_casters(slot);
         true
@@ -142,14 +166,17 @@ impl Instances {
         scene: &Scene,
         slot: u32,
         old: Option<&Placed>,
-        assets: &Assets,
+        (assets, deformed): (&Assets, &Deformed),
         surfaces: &mut Surfaces,
         words: &mut WordPool,
     ) -> Result<Option<Placed>, Error> {
         let id = scene.node_in_slot(slot).filter(|&id| scene.is_shown(id));
         let Some((id, object)) = id.zip(id.and_then(|id| scene.object(id))) else { return Ok(None) };
         let (world, object_bounds) = (scene.world_transform(id)?, scene.object_bounds(id));
-        let moving = old.is_some_and(|old| old.id == id && (old.moving || old.world != world));
+        let (old, posed) = (old.filter(|old| old.id == id), deformed.of(slot));
+        let moving = old.is_some_and(|old| old.moving || old.world != world || deformed.is_reposed(slot));
+        self.moves.extend(old.filter(|old| self.notes_moves && old.world != world).map(|old| (id, old.world)));
+        let is_drawn = is_drawable(&world) && posed.is_none_or(|posed| posed.is_drawable());
         let mut exclusion = scene.inherited_exclusion(id)?.bits();
         exclusion |= if object.cast_shadows { 0 } else { EXCLUDE_NON_CASTER };
         exclusion |= if object.is_static { EXCLUDE_STATIC } else { EXCLUDE_NON_STATIC };
@@ -159,7 +186,7 @@ impl Instances {
             ..CullRecord::default()
         };
         let (mut parts, mut count) = (SmallVec::new(), 0);
-        for (part, [least, most]) in object.parts_by_size().filter(|_| is_drawable(&world)) {
+        for (part, [least, most]) in object.parts_by_size().filter(|_| is_drawn) {
             let Some(mesh) = scene.mesh(part.mesh) else { continue };
             let material = scene.material(part.material).unwrap_or(&Material::DEFAULT);
             let batch = Batch::new(&self.device, scene, (id, object), mesh, material, world.is_mirrored())?;
@@ -175,17 +202,20 @@ impl Instances {
             // The host is asked once for each instance, so its object has one, with no triangles.
             let whole =
                 (object.drawn_by_host && count == 0).then(|| Cluster { indices: 0..0, bounds: scene.local_bounds(id) });
-            for cluster in if object.drawn_by_host { whole.as_slice() } else { &mesh.clusters } {
-                let bounds = cluster.bounds.transformed(&world);
+            let clusters = if object.drawn_by_host { whole.as_slice() } else { &mesh.clusters };
+            let vertex_offset = posed.and_then(|posed| posed.first_vertex(part.mesh)).unwrap_or(ranges.vertices.start);
+            for (cluster, number) in clusters.iter().zip(0..) {
+                let local_bounds =
+                    posed.and_then(|posed| posed.cluster_bounds(vertex_offset, number)).unwrap_or(cluster.bounds);
+                let bounds = local_bounds.transformed(&world);
                 let (first_index, index_count) =
                     (ranges.indices.start + cluster.indices.start, cluster.indices.len() as u32);
                 let limits = Vec3::new(object.limits.rendering_distance, least, most);
-                let record =
-                    CullRecord { limits, first_index, index_count, vertex_offset: ranges.vertices.start, ..shared };
+                let record = CullRecord { limits, first_index, index_count, vertex_offset, ..shared };
                 self.caster_changes.extend(caster_change(bounds, &record, moving));
                 self.chunks.add(Arrival {
                     class: Class { batch, moving },
-                    member: Member { owner: (slot, count), local_bounds: cluster.bounds, bounds },
+                    member: Member { owner: (slot, count), cluster: number, local_bounds, bounds },
                     placement: placement(&world, surface),
                     record: located(record, bounds, object_bounds),
                 });
@@ -227,7 +257,7 @@ fn caster_change(
     (exclusion & EXCLUDE_NON_CASTER == 0).then_some(CasterChange { bounds, moving, visibility_flags, exclusion })
 }
 
-fn placement(world: &Transform, surface: u32) -> Instance {
+pub fn placement(world: &Transform, surface: u32) -> Instance {
     let (high, translation_low) = split(world.translation);
     Instance { rows: [0, 1, 2].map(|row| world.linear.row(row).extend(high[row])), translation_low, surface }
 }

@@ -3,6 +3,7 @@
 mod assets;
 mod batches;
 mod chunks;
+mod deformed;
 mod environment;
 mod instances;
 mod light_groups;
@@ -13,11 +14,12 @@ mod surfaces;
 
 use std::sync::Arc;
 
-pub use assets::Assets;
+pub use assets::{Assets, VERTEX_STRIDES};
 pub use batches::{Batch, Detail};
 pub use chunks::{Chunk, Chunks, Summary};
+pub use deformed::{Deformed, pack_pose};
 pub use environment::EnvironmentImages;
-pub use instances::{CasterChange, Instances};
+pub use instances::{CasterChange, Instances, placement};
 pub use lights::{Global, Lights};
 pub use surfaces::Surfaces;
 
@@ -29,6 +31,7 @@ use crate::shared::*;
 pub struct Resident {
     cursor: Cursor,
     pub assets: Assets,
+    pub deformed: Deformed,
     pub surfaces: Surfaces,
     pub instances: Instances,
     pub lights: Lights,
@@ -43,6 +46,7 @@ impl Resident {
         Ok(Self {
             cursor: Cursor::default(),
             assets: Assets::new(device, uploads)?,
+            deformed: Deformed::new(device)?,
             surfaces: Surfaces::new(device)?,
             instances: Instances::new(device)?,
             lights: Lights::new(device)?,
@@ -63,8 +67,9 @@ impl Resident {
         puffin::profile_function!();
         let since = std::mem::replace(&mut self.cursor, scene.cursor());
         self.assets.update(scene, since, uploads, budget)?;
+        self.deformed.update(scene, since, &mut self.assets, uploads)?;
         self.surfaces.update(scene, since);
-        self.instances.update(scene, since, &self.assets, &mut self.surfaces, &mut self.words)?;
+        self.instances.update(scene, since, (&self.assets, &self.deformed), &mut self.surfaces, &mut self.words)?;
         self.lights.update(scene, since, &mut self.words)?;
         EnvironmentImages::follow(&mut self.environment, scene.environment(), &self.device, uploads)?;
 
@@ -81,6 +86,7 @@ impl Resident {
     /// Gives the tables to the shaders that follow.
     pub fn bind(&self, commands: &mut Commands) {
         commands.bind(BIND_SURFACES, self.surfaces.table.slice());
+        commands.bind(BIND_RIGS, self.deformed.rigs());
         commands.bind(BIND_CULL_RECORDS, self.instances.chunks.records.slice());
         commands.bind(BIND_LIGHTS, self.lights.records.slice());
         commands.bind(BIND_LIGHT_POSITIONS, self.lights.positions.slice());
@@ -104,7 +110,7 @@ impl Resident {
 }
 
 /// The entry for `slot`, in a list that grows to hold it.
-fn slot_entry<T: Default>(entries: &mut Vec<T>, slot: u32) -> &mut T {
+pub fn slot_entry<T: Default>(entries: &mut Vec<T>, slot: u32) -> &mut T {
     if entries.len() <= slot as usize {
         entries.resize_with(slot as usize + 1, T::default);
     }

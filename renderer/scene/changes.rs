@@ -9,7 +9,7 @@ use super::Scene;
 
 const FAN_OUT: usize = 32;
 
-/// The kinds of change. The first four are by node slot, the others by the asset's slot.
+/// The kinds of change. The first five are by node slot, the others by the asset's slot.
 #[derive(Clone, Copy)]
 pub(crate) enum Change {
     /// The world transform of a node that has an object or a light.
@@ -20,6 +20,8 @@ pub(crate) enum Change {
     Object,
     /// A node's light, or anything that it inherits, apart from its transform.
     Light,
+    /// What a node's skin or morph weights come to.
+    Pose,
     Mesh,
     Material,
     Texture,
@@ -48,7 +50,7 @@ struct Stamps {
 
 pub(super) struct Changes {
     now: Cursor,
-    stamps: [Stamps; 7],
+    stamps: [Stamps; 8],
 }
 
 impl Default for Changes {

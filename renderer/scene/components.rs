@@ -175,10 +175,9 @@ impl Scene {
         self.details(light).map_or(&[], |details| &details.parameters)
     }
 
-    /// The bounds of a node's object in the node's own space; empty if it has none.
+    /// The bounds of a node's object in the node's own space; empty if it has none. A pose's may be wider than needed.
     pub fn local_bounds(&self, node: NodeId) -> Aabb {
-        let parts = self.object(node).into_iter().flat_map(|object| &object.parts);
-        parts.filter_map(|part| self.mesh(part.mesh)).map(|mesh| mesh.bounds()).fold(Aabb::EMPTY, Aabb::union)
+        self.bounds_in_pose(node, self.pose(node).as_ref())
     }
 
     /// The world bounds of a node's object; empty if it has none.

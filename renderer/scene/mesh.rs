@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use super::error::{require, require_bounded};
-use super::{Aabb, SceneError};
+use super::{Aabb, Pose, Rig, SceneError};
 
 /// A mesh with more triangles is split into clusters, which are culled one by one.
 const CLUSTER_TRIANGLES: usize = 768;
@@ -90,6 +90,7 @@ pub struct Mesh {
     pub(crate) has_colors: bool,
     /// From outside, its back faces are hidden by its front faces.
     pub(crate) is_solid: bool,
+    pub(crate) rig: Option<Box<Rig>>,
 }
 
 impl Mesh {
@@ -140,6 +141,7 @@ impl Mesh {
             bounds: clusters.iter().fold(Aabb::EMPTY, |bounds, cluster| bounds.union(cluster.bounds)),
             has_colors: !data.colors.is_empty(),
             is_solid,
+            rig: None,
             indices: data.indices,
             topology: data.topology,
             clusters,
@@ -152,22 +154,31 @@ impl Mesh {
         Ok((mesh, origins))
     }
 
-    /// The same triangles with a new position, normal and tangent for each vertex. Costs `n` in vertices.
-    #[cfg(feature = "import")]
-    pub(crate) fn reshaped(&self, vertices: &[[Vec3; 3]]) -> Result<Self, SceneError> {
-        let mut mesh = Self { is_solid: false, bounds: Aabb::EMPTY, ..self.clone() };
-        for (vertex, &[position, normal, tangent]) in vertices.iter().enumerate() {
-            mesh.positions[vertex] = position;
-            mesh.surface[vertex].normal = snorm(normal.normalize_or_zero().extend(0.0));
-            mesh.detail[vertex].tangent[..3].copy_from_slice(&snorm(tangent.normalize_or_zero().extend(0.0))[..3]);
+    /// A copy with no rig, whose vertices are where the pose puts them. None if it has no rig.
+    pub(super) fn posed(&self, pose: &Pose) -> Option<Self> {
+        let rig = self.rig.as_ref()?;
+        let (positions, surface, detail) = (self.positions.clone(), self.surface.clone(), self.detail.clone());
+        let (indices, clusters) = (self.indices.clone(), self.clusters.clone());
+        let mut mesh = Self { positions, indices, bounds: Aabb::EMPTY, surface, detail, clusters, rig: None, ..*self };
+        let pack = |direction: DVec3| snorm(direction.normalize_or_zero().as_vec3().extend(0.0));
+        for (vertex, (surface, detail)) in mesh.surface.iter_mut().zip(&mut mesh.detail).enumerate() {
+            let rest = [self.positions[vertex], unit(surface.normal).truncate(), unit(detail.tangent).truncate()];
+            let [position, normal, tangent] = rig.deform(vertex, rest, pose);
+            // No mesh has a position past that.
+            mesh.positions[vertex] = position.clamp(DVec3::splat(-1e12), DVec3::splat(1e12)).as_vec3();
+            surface.normal = pack(normal);
+            detail.tangent[..3].copy_from_slice(&pack(tangent)[..3]);
         }
-        require_bounded(cast_slice(&mesh.positions), "a deformed vertex's position")?;
+        for (corners, surfaces) in mesh.positions.chunks(3).zip(mesh.surface.chunks_mut(3)).filter(|_| rig.is_flat) {
+            let [a, b, c] = [0, 1, 2].map(|corner| corners[corner].as_dvec3());
+            surfaces.iter_mut().for_each(|surface| surface.normal = pack((b - a).cross(c - a)));
+        }
         for cluster in &mut mesh.clusters {
             cluster.bounds =
                 bounds_of(&mesh.positions, &mesh.indices[cluster.indices.start as usize..cluster.indices.end as usize]);
             mesh.bounds = mesh.bounds.union(cluster.bounds);
         }
-        Ok(mesh)
+        Some(mesh)
     }
 
     /// The vertices as they are kept, in the prepared order. Normals, UV sets and tangents that are all zero are left out.
@@ -175,7 +186,6 @@ impl Mesh {
         fn unless_all<T: PartialEq>(values: impl Iterator<Item = T> + Clone, absent: T) -> Vec<T> {
             if values.clone().all(|value| value == absent) { Vec::new() } else { values.collect() }
         }
-        let unit = |packed: [i16; 4]| Vec4::from(packed.map(f32::from)) / 32767.0;
         let (surface, detail) = (self.surface.iter(), self.detail.iter());
         MeshData {
             positions: self.positions.clone(),
@@ -227,7 +237,7 @@ impl MeshData {
         Ok(())
     }
 
-    fn check(&self) -> Result<(), SceneError> {
+    pub(super) fn check(&self) -> Result<(), SceneError> {
         let vertices = self.positions.len();
         require(
             vertices.max(self.indices.len()) <= 1 << 28,
@@ -249,6 +259,21 @@ impl MeshData {
         require_bounded(cast_slice(&self.tangents), "a vertex tangent")?;
         require_bounded(cast_slice(&self.colors), "a vertex colour")?;
         self.uvs.iter().try_for_each(|uvs| require_bounded(cast_slice(uvs), "a texture coordinate"))
+    }
+
+    /// Gives each corner a vertex of its own, in order, and returns the indices that it had.
+    pub(super) fn separate_triangles(&mut self) -> Vec<u32> {
+        fn pick<T: Copy>(values: &mut Vec<T>, corners: &[u32]) {
+            *values = corners.iter().filter_map(|&corner| values.get(corner as usize).copied()).collect();
+        }
+        let corners = std::mem::take(&mut self.indices);
+        if !corners.is_empty() {
+            pick(&mut self.positions, &corners);
+            pick(&mut self.tangents, &corners);
+            pick(&mut self.colors, &corners);
+            self.uvs.iter_mut().for_each(|uvs| pick(uvs, &corners));
+        }
+        corners
     }
 
     /// Fills in missing indices and normals. Gives the vertices that it copied, as the next two do.
@@ -319,6 +344,10 @@ impl MeshData {
 
 fn snorm(unit: Vec4) -> [i16; 4] {
     (unit * 32767.0).round().to_array().map(|value| value as i16)
+}
+
+fn unit(packed: [i16; 4]) -> Vec4 {
+    Vec4::from(packed.map(f32::from)) / 32767.0
 }
 
 fn bounds_of(positions: &[Vec3], indices: &[u32]) -> Aabb {

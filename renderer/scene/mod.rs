@@ -23,7 +23,9 @@ mod pattern;
 mod perspective;
 mod photometry;
 mod placement;
+mod pose;
 mod profile;
+mod rig;
 mod scope;
 mod secondary;
 mod shadow;
@@ -50,7 +52,9 @@ pub use pattern::{Cookie, LightPattern};
 pub use perspective::{BufferKind, CameraKind, ExclusionMask, Perspective};
 pub use photometry::{kelvin_color, luminance};
 pub use placement::Placement;
+pub use pose::Skin;
 pub use profile::LightProfile;
+pub use rig::{Influences, MorphTarget, RigData};
 pub use scope::Listing;
 pub use secondary::{SecondaryKind, SecondaryView};
 pub use shadow::{CascadeFit, ShadowCamera, ShadowFitInput, ShadowSettings, ShadowVolume};
@@ -60,6 +64,8 @@ pub use transform::Transform;
 pub(crate) use bounds::split_spatially;
 pub(crate) use changes::Change;
 pub(crate) use mesh::{Cluster, DetailVertex, SurfaceVertex};
+pub(crate) use pose::Pose;
+pub(crate) use rig::Rig;
 
 /// A hierarchy of nodes that carry objects and lights, and the assets that they use.
 ///
@@ -70,6 +76,7 @@ pub struct Scene {
     nodes: thunderdome::Arena<nodes::Node>,
     assets: assets::Assets,
     scopes: scope::Scopes,
+    posers: pose::Posers,
     changes: changes::Changes,
     notices: Vec<Notice>,
     defaults: SceneDefaults,

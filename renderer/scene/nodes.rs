@@ -44,6 +44,8 @@ pub(super) struct Node {
     detached: bool,
     shown: bool,
     pub watched: bool,
+    /// Whether a skin has ever followed it.
+    pub leads_poses: bool,
     pub object: Option<Box<Object>>,
     pub light: Option<Box<Light>>,
     pub details: Option<Box<Details>>,
@@ -68,6 +70,7 @@ impl Scene {
             detached: false,
             shown: true,
             watched: false,
+            leads_poses: false,
             object: None,
             light: None,
             details: None,
@@ -91,6 +94,7 @@ impl Scene {
             self.remove_object(id)?;
             self.remove_light(id)?;
             self.forget_listed(id);
+            self.forget_poses_of(id);
             if self.nodes.remove(id.0).is_some_and(|removed| removed.watched) {
                 self.notices.push(Notice::Removed(id));
             }
@@ -414,6 +418,9 @@ impl Scene {
             return false;
         }
         let (watched, occupied) = (node.watched, node.object.is_some() || node.light.is_some());
+        if node.leads_poses {
+            self.mark_followers(id);
+        }
         if watched {
             self.notices.push(Notice::Moved(id));
         }

@@ -72,6 +72,7 @@ impl View {
 impl Frame<'_> {
     /// Renders the secondary views that a view sees, and begins it.
     pub(crate) fn begin_with_secondary_views(&mut self, view: &mut View) -> Result<(), Error> {
+        self.renderer.steer(view);
         if self.renderer.resident.instances.secondary.is_empty() && view.secondary.kept.is_empty() {
             return self.begin_alone(view, &[]);
         }
@@ -130,8 +131,14 @@ impl SecondaryViews {
         });
         let kept = &mut self.kept[index];
         (kept.corner, kept.idle_frames) = (corner.map(UVec2::into), 0);
+        // Under a size that changes, targets only grow. A screen's picture is filtered, so it has to fill its image.
+        let largest_size = host_view.largest_size.and(corner).map(|_| kept.view.target_size());
         kept.view = View {
             size: crop.size.into(),
+            largest_size,
+            motion_vectors: false,
+            anti_aliasing: false,
+            auto_exposure: None,
             camera,
             perspective,
             secondary_depth: depth_left,

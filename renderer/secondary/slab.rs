@@ -39,7 +39,8 @@ impl Slab {
     pub fn faces_viewer(&self, scene: &Scene, object: &Object) -> bool {
         object.parts.iter().any(|part| {
             let Some(mesh) = scene.mesh(part.mesh) else { return false };
-            scene.material(part.material).is_some_and(|material| material.double_sided)
+            mesh.rig.is_some()
+                || scene.material(part.material).is_some_and(|material| material.double_sided)
                 || mesh.indices().chunks(3).any(|triangle| {
                     let [a, b, c] = [0, 1, 2].map(|corner| mesh.positions()[triangle[corner] as usize]);
                     (b - a).cross(c - a).dot(self.local_normal) > 0.0

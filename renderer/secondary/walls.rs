@@ -84,9 +84,9 @@ impl Walls {
                 continue;
             }
             let world = scene.world_transform(*node).ok()?;
-            // A coarser level may hide less.
+            // A coarser level may hide less, and so may a pose.
             let object = scene.object(*node)?;
-            for part in object.parts.iter().filter(|_| object.detail_levels.is_empty()) {
+            for part in object.parts.iter().filter(|_| object.detail_levels.is_empty() && !scene.is_posed(*node)) {
                 let material = scene.material(part.material).unwrap_or(&Material::DEFAULT);
                 let mesh = scene.mesh(part.mesh).filter(|mesh| mesh.indices().len() <= 3 * MOST_TRIANGLES);
                 let Some(mesh) = mesh.filter(|_| {

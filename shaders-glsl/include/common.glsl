@@ -60,7 +60,12 @@ vec2 clip_from_pixel(vec2 pixel) {
 }
 
 vec2 uv_of_pixel(vec2 pixel) {
-    return (pixel + 0.5) * (1.0 / vec2(view.size));
+    return (pixel + 0.5) * view.texel;
+}
+
+// For gathering the four pixels around a corner. Past the view's edge, it gives pixels of the edge.
+vec2 uv_of_corner(vec2 corner) {
+    return min(corner * view.texel, view.last_gather);
 }
 
 vec2 pixel_from_clip(vec2 clip) {

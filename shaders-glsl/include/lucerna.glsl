@@ -9,6 +9,7 @@
 
 layout(binding = BIND_GBUFFER) uniform usampler2D gbuffer_image;
 layout(binding = BIND_DEPTH) uniform sampler2D depth_image;
+layout(binding = BIND_MOTION) uniform sampler2D motion_image;
 
 vec3 emission_at(vec2 pixel) {
     return vec3(1.0);
@@ -17,6 +18,11 @@ vec3 emission_at(vec2 pixel) {
 // Reversed: 0 where nothing was drawn.
 float depth_at(vec2 pixel) {
     return texelFetch(depth_image, ivec2(pixel), 0).r;
+}
+
+// From a pixel to where its surface was, in pixels. It is 0 before the resolve, and in a view with no motion vectors.
+vec2 motion_at(vec2 pixel) {
+    return textureLod(motion_image, uv_of_pixel(pixel), 0.0).xy;
 }
 
 // The opaque surface in a pixel whose depth is not 0.

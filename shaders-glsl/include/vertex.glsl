@@ -29,8 +29,8 @@ vec3 instance_point(vec3 point, vec3 origin_high, vec3 origin_low) {
 
 #include "vertex_code.glsl"
 
-// This vertex, once the material has had it.
-MaterialVertex load_vertex() {
+// This vertex, as the mesh has it.
+MaterialVertex mesh_vertex() {
     MaterialVertex vertex = MaterialVertex(vertex_position, vec3(0.0), vec4(0.0), vec2(0.0), vec2(0.0), vec4(1.0));
 #ifdef READS_SURFACE
     vertex.normal = vertex_normal.xyz;
@@ -41,6 +41,12 @@ MaterialVertex load_vertex() {
     vertex.second_uv = vertex_second_uv;
     vertex.color = vertex_color;
 #endif
+    return vertex;
+}
+
+// This vertex, once the material has had it.
+MaterialVertex load_vertex() {
+    MaterialVertex vertex = mesh_vertex();
     material_vertex(vertex);
     return vertex;
 }

@@ -40,7 +40,8 @@ pub fn skinned(mut gltf: Gltf) -> Gltf {
 const BENT: [[f32; 3]; 3] = [[0.0; 3], [1.0, 0.5, -0.5], [0.0, 1.0, 1.0]];
 
 fn mesh(file: &SceneFile, name: &str) -> Arc<Mesh> {
-    file.scene.mesh(file.scene.object(file.node(name)).unwrap().parts[0].mesh).unwrap().clone()
+    let node = file.node(name);
+    file.scene.posed_mesh(node, file.scene.object(node).unwrap().parts[0].mesh).unwrap()
 }
 
 #[track_caller]
@@ -50,6 +51,7 @@ fn assert_corners(file: &SceneFile, name: &str, expected: [[f32; 3]; 3]) {
     assert_eq!(triangles(&corners, mesh.indices()), triangles(&expected, &[0, 1, 2]));
     let most = mesh.positions().iter().fold(Vec3::NEG_INFINITY, |most, &at| most.max(at));
     assert_eq!(mesh.bounds().max.as_vec3(), most);
+    assert!(file.scene.local_bounds(file.node(name)).distance_squared(most.into()) == 0.0);
 }
 
 #[track_caller]
@@ -72,7 +74,7 @@ fn weights_come_from_a_curve_or_the_node_or_the_mesh() {
     for (name, wider, nearer) in [("Thing", 0.5, 0.0), ("Set", 0.0, -1.0), ("Moving", 1.0, 0.75)] {
         assert_corners(&file, name, with(wider, nearer));
     }
-    assert!(Arc::ptr_eq(&mesh(&file, "Thing"), &mesh(&file, "Twin")));
+    assert_eq!(file.scene.object(file.node("Set")).unwrap().parts[0], file.part());
     // With no normals in the file, they are those of the triangle as it is now.
     assert_direction(mesh(&file, "Set").to_data().normals[0], [0.0, 1.0, 1.0]);
 
@@ -149,12 +151,12 @@ fn offsets_stay_with_their_vertices() {
 }
 
 #[test]
-fn a_mesh_is_replaced_only_when_its_pose_changes() {
+fn the_scene_changes_only_when_the_pose_does() {
     let mut file = skinned(Gltf::triangle()).set("animations/0/samplers/0/interpolation", json!("STEP")).load();
-    let at_rest = mesh(&file, "Thing");
+    let at_rest = file.scene.cursor();
     for (frame, is_kept) in [(0, true), (59, true), (60, false)] {
         file.pose(frame).unwrap();
-        assert_eq!(Arc::ptr_eq(&at_rest, &mesh(&file, "Thing")), is_kept, "frame {frame}");
+        assert_eq!(file.scene.cursor() == at_rest, is_kept, "frame {frame}");
     }
 }
 
@@ -172,7 +174,7 @@ fn a_broken_skin_or_target_names_its_item() {
         ("meshes/0/primitives/0/attributes/JOINTS_0", json!(5), ["JOINTS_0", "not all numbers of joints"]),
         ("accessors/2/count", json!(2), ["target 1, POSITION", "2 elements for 3 vertices"]),
         ("accessors/9/count", json!(1), ["\"Thing\"", "1 weights for 2 morph targets"]),
-        ("nodes/0/weights", json!([1e30, 0]), ["\"Thing\"", "position"]),
+        ("nodes/0/weights", json!([1e30, 0]), ["\"Thing\"", "morph weight"]),
     ] {
         gltf.clone().set(path, value).assert_refused(&words);
     }

@@ -183,7 +183,7 @@ impl Loaded for SceneFile {
     }
 
     fn triangles(&self) -> Vec<[[i32; 3]; 3]> {
-        let mesh = self.scene.mesh(self.part().mesh).unwrap();
+        let mesh = self.scene.posed_mesh(self.node("Thing"), self.part().mesh).unwrap();
         triangles(bytemuck::cast_slice(mesh.positions()), mesh.indices())
     }
 }

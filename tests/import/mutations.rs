@@ -63,8 +63,8 @@ fn check(gltf: &Gltf) -> bool {
     for frame in [i64::MIN, 0, 45, 60] {
         // A pose may be refused, and must then leave a sound scene too.
         _ = file.pose(frame);
-        for part in file.scene.objects().flat_map(|(_, object)| &object.parts) {
-            let mesh = file.scene.mesh(part.mesh).unwrap();
+        for (node, part) in file.scene.objects().flat_map(|(node, it)| it.parts.iter().map(move |part| (node, part))) {
+            let mesh = file.scene.posed_mesh(node, part.mesh).unwrap();
             assert!(mesh.indices().iter().all(|&index| (index as usize) < mesh.positions().len()));
             assert!(mesh.positions().iter().all(|position| position.is_finite()));
         }

@@ -8,32 +8,42 @@ use serde_json::{Value, json};
 
 use super::glb::Glb;
 use super::materials::Materials;
-use crate::scene::{MaterialId, Mesh, MeshId, Object, Scene, Topology};
+use crate::scene::{MaterialId, Mesh, MeshId, NodeId, Object, Scene, Topology};
+
+pub(super) const ONLY_THE_POSE: &str = "animations, skins and morph targets are saved as the pose that they are in";
 
 const UNSIGNED_INT: u32 = 5125;
 const FLOAT: u32 = 5126;
 const VERTICES: u32 = 34962;
 const INDICES: u32 = 34963;
 
+/// A mesh, and the node whose pose it is in.
+type Shape = (MeshId, Option<NodeId>);
+
 #[derive(Default)]
 pub(super) struct Meshes {
     /// The index in the file of each list of parts.
-    meshes: HashMap<Vec<(MeshId, MaterialId)>, usize>,
+    meshes: HashMap<Vec<(Shape, MaterialId)>, usize>,
     /// Each mesh as a primitive with no material.
-    primitives: HashMap<MeshId, Value>,
+    primitives: HashMap<Shape, Value>,
     materials: Materials,
 }
 
 impl Meshes {
     /// `None` if the object draws nothing.
-    pub fn index(&mut self, glb: &mut Glb, scene: &Scene, object: &Object) -> io::Result<Option<usize>> {
+    pub fn index(&mut self, glb: &mut Glb, scene: &Scene, node: NodeId, object: &Object) -> io::Result<Option<usize>> {
         let drawn = object.parts.iter().filter_map(|part| Some((part, scene.mesh(part.mesh)?)));
         let drawn = drawn.filter(|(_, mesh)| !mesh.drawn_indices().is_empty());
-        let key: Vec<_> = drawn.clone().map(|(part, _)| (part.mesh, part.material)).collect();
+        let shape = |id, mesh: &Mesh| (id, (mesh.rig.is_some() && scene.is_posed(node)).then_some(node));
+        let key: Vec<_> = drawn.clone().map(|(part, mesh)| (shape(part.mesh, mesh), part.material)).collect();
         if !key.is_empty() && !self.meshes.contains_key(&key) {
             let mut primitives = Vec::new();
             for (part, mesh) in drawn {
-                let mut entry = self.primitives.entry(part.mesh).or_insert_with(|| primitive(glb, mesh)).clone();
+                if mesh.rig.is_some() {
+                    glb.warn(ONLY_THE_POSE);
+                }
+                let posed = || primitive(glb, scene.posed_mesh(node, part.mesh).as_ref().unwrap_or(mesh));
+                let mut entry = self.primitives.entry(shape(part.mesh, mesh)).or_insert_with(posed).clone();
                 entry["material"] = self.materials.index(glb, scene, part.material)?.into();
                 primitives.push(entry);
             }

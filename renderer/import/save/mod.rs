@@ -43,7 +43,7 @@ pub fn write_glb(file: &SceneFile, out: impl Write) -> io::Result<Vec<String>> {
     puffin::profile_function!();
     let mut glb = glb::Glb::default();
     if !file.animation.is_empty() {
-        glb.warn("animations, skins and morph targets are saved as the pose that they are in");
+        glb.warn(meshes::ONLY_THE_POSE);
     }
     let SceneFile { scene, cameras, orbits, .. } = file;
     nodes::add(&nodes::Contents { scene, viewer: None, cameras, orbits }, &mut glb)?;

@@ -97,7 +97,7 @@ impl Writer<'_> {
         let camera = self.cameras.get(&node).map(|(index, _)| index);
         let (mut entry, mut keys) = (json!({"name": self.names.of(node), "camera": camera}), Keys::default());
         if let Some(object) = scene.object(node) {
-            keys = self.object(object, view, &mut entry)?;
+            keys = self.object(node, object, view, &mut entry)?;
         }
         match scene.light(node) {
             // On one node, an object and a light would share their masks and limits.
@@ -134,8 +134,8 @@ impl Writer<'_> {
         Ok(entry)
     }
 
-    fn object(&mut self, object: &Object, mut keys: Keys, entry: &mut Value) -> io::Result<Keys> {
-        let Some(mesh) = self.meshes.index(self.glb, self.scene, object)? else { return Ok(Keys::default()) };
+    fn object(&mut self, node: NodeId, object: &Object, mut keys: Keys, entry: &mut Value) -> io::Result<Keys> {
+        let Some(mesh) = self.meshes.index(self.glb, self.scene, node, object)? else { return Ok(Keys::default()) };
         entry["mesh"] = mesh.into();
         keys.object(object);
         if !object.detail_levels.is_empty() {
