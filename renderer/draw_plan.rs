@@ -116,7 +116,7 @@ impl DrawPlan {
             .matching(|summary| (summary.has_moving || moving != Some(true)) && volume.may_touch(&summary.bounds));
         for (number, chunk) in in_volume.filter(|(_, chunk)| moving.is_none_or(|moving| chunk.class.moving == moving)) {
             let kind = match instances.batches.get(chunk.class.batch) {
-                batch if batch.hosted || batch.masked => ListKind::Batch(chunk.class.batch),
+                batch if batch.hosted || batch.masked || batch.is_shaped => ListKind::Batch(chunk.class.batch),
                 batch if batch.solid && from_outside => ListKind::Solids { mirrored: batch.mirrored },
                 _ => ListKind::Opaque,
             };

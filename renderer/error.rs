@@ -41,6 +41,9 @@ pub enum Error {
     /// A view was output in a frame that has not rendered it.
     #[error("the view has not been rendered in this frame")]
     NotRendered,
+    /// A blended custom material would be lit unlike all else.
+    #[error("a blended custom material was compiled with another light function than the renderer's shaders")]
+    OtherLightFunction,
     /// A stage was recorded with no view begun.
     #[error("no view has been begun")]
     NoView,

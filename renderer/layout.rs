@@ -200,6 +200,16 @@ shared! {
     const SURFACE_TRANSMISSION_TEXTURE: u32 = 1024;
     const SURFACE_INDEX_BITS: u32 = 20;
 
+    /// A custom material's words, which follow its surface's scopes: a `TextureUse`, three values, and the parameters.
+    const CUSTOM_UV_LINEAR: u32 = 0;
+    const CUSTOM_UV_OFFSET: u32 = 4 * TEXTURE_COUNT;
+    const CUSTOM_PRESENT_TEXTURES: u32 = 6 * TEXTURE_COUNT;
+    const CUSTOM_SECOND_UV_TEXTURES: u32 = CUSTOM_PRESENT_TEXTURES + 1;
+    const CUSTOM_REACH: u32 = CUSTOM_PRESENT_TEXTURES + 2;
+    const CUSTOM_IS_ANIMATED: u32 = CUSTOM_PRESENT_TEXTURES + 3;
+    const CUSTOM_PARAMETER_COUNT: u32 = CUSTOM_PRESENT_TEXTURES + 4;
+    const CUSTOM_PARAMETERS: u32 = CUSTOM_PRESENT_TEXTURES + 5;
+
     /// The 5x5 filter needs this many texels around what a map serves.
     const SHADOW_GUARD: u32 = 3;
     /// The side of the squares of texels that have a `ShadowSummary`.
@@ -316,7 +326,8 @@ shared! {
         has_tile_depths: u32,
         lights_per_round: u32,
         resolve_groups: UVec3,
-        unused: u32,
+        /// The scene's, in seconds.
+        time: f32,
     }
 
     /// Where one cluster of one object is. Vertex shaders get it as attributes.
@@ -687,6 +698,8 @@ shared! {
         past_from_instance: u32,
         /// Whether occlusion culling has left a bit for each visible instance.
         knows_visible: u32,
+        /// The scene's, in the view's last frame.
+        past_time: f32,
     }
 
     struct MeterConstants {

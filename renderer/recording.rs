@@ -91,6 +91,7 @@ impl Recording {
             .transpose()?;
         state.overdraw.take_if(|_| view.debug_view != Some(DebugView::Overdraw));
         let uniforms = ViewUniforms {
+            time: scene.time(),
             global_light_count: shadows.global_lights.len() as u32,
             count: (census.is_some() || view.debug_view == Some(DebugView::LightsPerTile)).into(),
             has_tile_depths: (uniforms.cull_lights != 0 || shadows.has_fleeting()).into(),

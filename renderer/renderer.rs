@@ -12,7 +12,7 @@ use crate::gpu::{Belt, Commands, Device, HostDevice, Slice, Timers, Uploads};
 use crate::passes::Passes;
 use crate::resident::Resident;
 use crate::scene::{Scene, Topology};
-use crate::shaders::Shaders;
+use crate::shaders::{MaterialShader, Shaders};
 use crate::shadows::{Cache, ViewShadows};
 use crate::shared::Totals;
 use crate::timeline::Timeline;
@@ -159,6 +159,11 @@ impl Renderer {
         Topology::ALL.into_iter().try_for_each(|topology| self.passes.transparents.prepare(format, topology))
     }
 
+    /// Builds a custom material's pipelines: about ten. Otherwise the first frame whose scene uses it does.
+    pub fn prepare_material(&mut self, shader: &MaterialShader) -> Result<(), Error> {
+        self.device.add_material(&shader.modules)
+    }
+
     /// Starts a frame, and records the upload of what changed in `scene`. Another scene than last time is uploaded whole.
     ///
     /// # Safety
@@ -180,6 +185,7 @@ impl Renderer {
         if self.device.use_shaders(&self.settings.shaders)? {
             self.shadow_cache.clear();
         }
+        self.device.forget_dropped_materials();
         self.views.retain(|state| state.identity.strong_count() > 0);
         self.views.iter_mut().for_each(|state| state.rendered = None);
         // Abandoned frames leave their uploads to the next. Past a point, it is less to upload the scene anew.
@@ -200,6 +206,7 @@ impl Renderer {
         self.resident_is_whole = true;
         self.views.iter_mut().for_each(|state| state.past.begin_frame(&self.resident, starts_over));
         self.shadow_cache.begin_frame(&self.resident.instances.caster_changes);
+        self.resident.instances.batches.check_light_function(&self.settings.shaders)?;
 
         let (mut timers, views) =
             self.spare.pop().map_or_else(|| Ok::<_, Error>((Timers::new(&self.device)?, Vec::new())), Ok)?;

@@ -9,6 +9,7 @@ mod capture;
 mod check;
 #[path = "../profiling/compare.rs"]
 mod compare;
+mod compile;
 mod controls;
 #[path = "../profiling/counters.rs"]
 mod counters;
@@ -120,6 +121,9 @@ enum Command {
     },
     /// Bake the terrain's lightmap or a minimap
     Bake(bake::BakeArgs),
+    /// Compile a custom material or a light function ahead of time; needs no device
+    #[command(after_help = compile::HELP)]
+    Compile(compile::CompileArgs),
     /// List the Vulkan devices, and what any of them lacks
     Devices,
     /// List the built-in scenes
@@ -159,6 +163,7 @@ fn run(cli: Cli, started: Instant) -> Result<ExitCode> {
         Command::CheckCase(args) => check::record::run(&args, &session)?,
         Command::Probe { scene, probe } => probe::run(&scene.open_unbaked()?, &probe, &mut text)?,
         Command::Bake(args) => bake::run(&args, &session)?,
+        Command::Compile(args) => compile::run(&args)?,
         Command::Devices => devices::run(&session, &mut text)?,
         Command::Samples => text = scenes::list("").into(),
         Command::Completions { shell } => clap_complete::generate(shell, &mut Cli::command(), "lucerna", &mut text),

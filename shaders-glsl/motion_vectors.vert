@@ -1,5 +1,9 @@
 // Places a vertex as the G-buffer did, and also where the view's last frame had it.
 #version 460
+#ifdef CUSTOM_MATERIAL
+#define READS_SURFACE
+#define READS_DETAIL
+#endif
 #include "vertex.glsl"
 #include "deform.glsl"
 #include "motion.glsl"
@@ -21,8 +25,12 @@ vec3 past_position(PastInstance past) {
         vertex.normal = normalize_or(posed.normal, vec3(0.0));
         vertex.tangent.xyz = normalize_or(posed.tangent, vec3(0.0));
     }
-    material_vertex(vertex);
     mat3x4 rows = mat3x4(past.instance.rows[0], past.instance.rows[1], past.instance.rows[2]);
+#ifdef IS_CUSTOM
+    custom_time = constants.past_time;
+    custom_rows = rows;
+#endif
+    apply_material(vertex);
     vec3 high = vec3(rows[0].w, rows[1].w, rows[2].w);
     return vertex.position * mat3(rows) + relative_to(high, past.instance.translation_low, motion.past_camera_high, motion.past_camera_low);
 }

@@ -1,6 +1,6 @@
 // variants: MASKED
 #version 460
-#ifdef MASKED
+#if defined(MASKED) || defined(CUSTOM_MATERIAL)
 #define READS_SURFACE
 #define READS_DETAIL
 #endif
@@ -8,8 +8,9 @@
 
 layout(push_constant) uniform constants_block { ShadowConstants constants; };
 
-#ifdef MASKED
-READS(BIND_SURFACES, Surface, surfaces);
+#if defined(MASKED) && defined(IS_CUSTOM)
+#include "vertex_varyings.glsl"
+#elif defined(MASKED)
 layout(location = 0) out vec4 uv_alpha_and_cutoff;
 #endif
 
@@ -20,7 +21,9 @@ void main() {
     // The rasteriser would round to this grid in a way that depends on where the map lies in the atlas.
     float steps = 128.0 * constants.side / gl_Position.w;
     if (all(bvec2(steps > 0.0, steps < HUGE))) gl_Position.xy = roundEven(gl_Position.xy * steps) * (1.0 / steps);
-#ifdef MASKED
+#if defined(MASKED) && defined(IS_CUSTOM)
+    store_varyings(vertex, position);
+#elif defined(MASKED)
     vec2 uv = constants.second_uv != 0u ? vertex.second_uv : vertex.uv;
     uv = transform_uv(uv, constants.uv_linear, vec2(constants.uv_offset_x, constants.uv_offset_y));
     float alpha = vertex.color.a * surfaces[instance_surface].base_color.a;

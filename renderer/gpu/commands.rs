@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::pipeline::PUSH_CONSTANT_BYTES;
 use super::{Device, Image, ImageShape, Pipeline, Slice, Timers};
+use crate::shaders::Modules;
 use crate::shared::{BIND_TEXTURES, Draw, GROUPS_PER_ROW, TEXTURE_COUNT};
 
 const BINDINGS: usize = (BIND_TEXTURES + TEXTURE_COUNT) as usize;
@@ -32,6 +33,8 @@ pub(crate) struct Commands {
     timers: Timers,
     /// Which of the frame's views the next passes belong to.
     pub view: usize,
+    /// The custom material whose variants of pipelines are used, until the render pass ends.
+    pub material: Option<Modules>,
     /// What `bind_texture` applies, from `Device::bias_samplers`.
     pub mip_bias: i8,
     last_work: Stage,
@@ -60,6 +63,7 @@ impl Commands {
             raw,
             timers,
             view: 0,
+            material: None,
             mip_bias: 0,
             last_work: Stage::ALL_COMMANDS,
             buffers,
@@ -281,6 +285,7 @@ impl Commands {
     }
 
     pub fn end_rendering(&mut self) {
+        self.material = None;
         record!(self.cmd_end_rendering());
     }
 
@@ -327,7 +332,7 @@ impl Commands {
     /// Binds a pipeline, with the resources that are now bound to the numbers that it uses.
     pub fn use_pipeline(&mut self, pipeline: &Pipeline, constants: &impl Pod) {
         self.push_constants(pipeline, constants);
-        let pipeline = pipeline.variant(None);
+        let pipeline = pipeline.variant(self.material.as_ref());
         record!(self.cmd_bind_pipeline(pipeline.bind_point, pipeline.raw));
         let writes = pipeline.bindings.iter().map(|binding| {
             self.descriptor_write(binding).unwrap_or_else(|| panic!("binding {} is set", binding.binding))
@@ -359,7 +364,7 @@ impl Commands {
     pub fn push_constants<T: Pod>(&mut self, pipeline: &Pipeline, constants: &T) {
         const { assert!(size_of::<T>() <= PUSH_CONSTANT_BYTES) };
         if size_of::<T>() > 0 {
-            let pipeline = pipeline.variant(None);
+            let pipeline = pipeline.variant(self.material.as_ref());
             record!(self.cmd_push_constants(pipeline.layout, pipeline.stages, 0, bytemuck::bytes_of(constants)));
         }
     }

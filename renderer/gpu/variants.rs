@@ -81,4 +81,23 @@ impl Device {
         registry.shaders = shaders.clone();
         Ok(true)
     }
+
+    /// Builds what is missing of a material's pipelines. Later pipelines get their variants as they are made.
+    pub fn add_material(self: &Arc<Self>, material: &Modules) -> Result<(), Error> {
+        let mut registry = lock(&self.registry);
+        if registry.materials.iter().any(|known| known.is(material)) {
+            return Ok(());
+        }
+        registry.pipelines().try_for_each(|pipeline| pipeline.add_material(self, material))?;
+        registry.materials.push(material.downgrade());
+        Ok(())
+    }
+
+    /// Lets go of the pipelines of materials that nothing holds.
+    pub fn forget_dropped_materials(&self) {
+        let mut registry = lock(&self.registry);
+        if registry.materials.extract_if(.., |material| material.upgrade().is_none()).count() > 0 {
+            registry.pipelines().for_each(|it| lock(&it.custom).retain(|(owner, _)| owner.upgrade().is_some()));
+        }
+    }
 }

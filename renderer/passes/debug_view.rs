@@ -26,7 +26,7 @@ pub struct DebugViews {
 impl DebugViews {
     pub fn new(device: &Arc<Device>) -> Result<Self, Error> {
         let overdraw = Raster {
-            streams: geometry::POSITIONS,
+            streams: geometry::ALL,
             colors: &[OVERDRAW_FORMAT],
             blend: Blend::Sum,
             ..Raster::new(&shaders::OVERDRAW_VERT, Some(&shaders::OVERDRAW_FRAG))

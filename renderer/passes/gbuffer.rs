@@ -99,7 +99,7 @@ impl GBuffer {
         };
         let (detailed, packed) = (&shaders::GBUFFER_VERT_READS_DETAIL, &FORMATS[..1]);
         let pipelines = [
-            build("plain G-buffer", &shaders::GBUFFER_VERT, &shaders::GBUFFER_FRAG, geometry::SURFACES, packed)?,
+            build("plain G-buffer", &shaders::GBUFFER_VERT, &shaders::GBUFFER_FRAG, geometry::ALL, packed)?,
             build("detailed G-buffer", detailed, &shaders::GBUFFER_FRAG_DETAILED, geometry::ALL, packed)?,
             build("masked G-buffer", detailed, &shaders::GBUFFER_FRAG_MASKED, geometry::ALL, packed)?,
             build("emissive G-buffer", detailed, &shaders::GBUFFER_FRAG_EMISSIVE, geometry::ALL, &FORMATS)?,
@@ -204,6 +204,7 @@ impl GBuffer {
         let scale = if corner.is_some() { UVec2::from(image.shape.size).as_vec2().recip() } else { Vec2::ONE };
         used.linear[TEXTURE_EMISSIVE as usize] = Vec4::new(scale.x, 0.0, 0.0, scale.y);
         used.offset[TEXTURE_EMISSIVE as usize] = -UVec2::from(corner.unwrap_or_default()).as_vec2() * scale;
+        used.present |= 1 << TEXTURE_EMISSIVE;
         used.second_uv = used.second_uv & !(1 << TEXTURE_EMISSIVE) | corner.map_or(0, |_| UV_FROM_SCREEN);
         // Vulkan promises filtering for f16 only.
         let filters = corner.is_none() && image.shape.format == FORMATS[1];

@@ -32,21 +32,7 @@ const DETAILS: [(u32, Format, usize); 3] = [
     (10, Format::R16G16B16A16_UNORM, offset_of!(DetailVertex, color)),
 ];
 
-/// What opaque casters read.
-pub const POSITIONS: &[VertexStream] =
-    &[stream::<Instance>(VertexInputRate::INSTANCE, INSTANCE.split_at(4).0), POSITION];
-
-/// What masked casters read: no normal or tangent.
-pub const ALPHA: &[VertexStream] = &[
-    ALL[0],
-    POSITION,
-    stream::<SurfaceVertex>(VertexInputRate::VERTEX, NORMAL_AND_UV.split_at(1).1),
-    stream::<DetailVertex>(VertexInputRate::VERTEX, DETAILS.split_at(1).1),
-];
-
-/// What plain materials read.
-pub const SURFACES: &[VertexStream] = ALL.split_at(3).0;
-
+/// A pipeline keeps those that its shader reads.
 pub const ALL: &[VertexStream] = &[
     stream::<Instance>(VertexInputRate::INSTANCE, &INSTANCE),
     POSITION,

@@ -39,7 +39,7 @@ impl MotionVectors {
                 "object motion",
                 &shaders::MOTION_VECTORS_VERT,
                 &shaders::MOTION_VECTORS_FRAG_OBJECT,
-                geometry::POSITIONS,
+                geometry::ALL,
             )?,
             nearest,
             found: Vec::new(),
@@ -70,7 +70,7 @@ impl MotionVectors {
         commands.use_pipeline(&self.camera, &());
         commands.draw(3, 0..1);
         if !self.found.is_empty() {
-            self.draw_objects(commands, resident, view, frustum);
+            self.draw_objects(commands, resident, view, frustum, journal.time.unwrap_or(resident.instances.time));
         }
         commands.end_rendering();
         commands.transition(image, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
@@ -122,13 +122,22 @@ impl MotionVectors {
         }));
     }
 
-    fn draw_objects(&self, commands: &mut Commands, resident: &Resident, view: &View, frustum: &Frustum) {
+    fn draw_objects(
+        &self,
+        commands: &mut Commands,
+        resident: &Resident,
+        view: &View,
+        frustum: &Frustum,
+        past_time: f32,
+    ) {
         let (records, mut drawn) = (&resident.instances.chunks.records, 0u32);
         let triangles = |slot| (records.get(slot).first_index, records.get(slot).vertex_offset);
         geometry::bind(commands, resident);
-        commands.use_pipeline(&self.objects, &());
+
         for list in self.found.chunk_by(|a, b| a.0 == b.0) {
             let batch = resident.instances.batches.get(list[0].0);
+            batch.bind_textures(commands, &resident.assets, self.nearest);
+            commands.use_pipeline(&self.objects, &());
             commands.set_faces(!batch.double_sided, batch.mirrored != frustum.mirrored);
             for run in list.chunk_by(|a, b| a.1 + 1 == b.1 && triangles(a.1) == triangles(b.1)) {
                 let (first_instance, instance_count) = (run[0].1, run.len() as u32);
@@ -136,6 +145,7 @@ impl MotionVectors {
                 let constants = MotionConstants {
                     past_from_instance: drawn.wrapping_sub(first_instance),
                     knows_visible: view.occlusion_culling.into(),
+                    past_time,
                 };
                 commands.push_constants(&self.objects, &constants);
                 commands.draw_indexed(Draw { index_count, instance_count, first_index, vertex_offset, first_instance });

@@ -42,11 +42,9 @@ impl Shadow {
                 |clamp_depth| Pipeline::raster(device, name, Raster { depth: DEPTH_FORMAT, clamp_depth, ..raster });
             Ok([with(false)?, with(true)?])
         };
-        let opaque = Raster { streams: geometry::POSITIONS, ..Raster::new(&shaders::SHADOW_VERT, None) };
-        let masked = Raster {
-            streams: geometry::ALPHA,
-            ..Raster::new(&shaders::SHADOW_VERT_MASKED, Some(&shaders::SHADOW_FRAG))
-        };
+        let opaque = Raster { streams: geometry::ALL, ..Raster::new(&shaders::SHADOW_VERT, None) };
+        let masked =
+            Raster { streams: geometry::ALL, ..Raster::new(&shaders::SHADOW_VERT_MASKED, Some(&shaders::SHADOW_FRAG)) };
         let pipelines = [build("opaque casters", opaque)?, build("masked casters", masked)?];
         Ok(Self {
             device: device.clone(),
@@ -179,9 +177,11 @@ impl Shadow {
                     (used.linear[base], used.offset[base].x, used.offset[base].y);
                 (constants.has_texture, constants.second_uv) = (used.present & 1 << base, used.second_uv & 1 << base);
                 batch.bind_textures(commands, &resident.assets, self.nearest);
+            } else {
+                commands.material = None;
             }
             commands.use_pipeline(
-                &self.pipelines[usize::from(batch.is_some())][usize::from(region.clamps_depth)],
+                &self.pipelines[usize::from(batch.is_some_and(|batch| batch.masked))][usize::from(region.clamps_depth)],
                 &constants,
             );
             // A map's Y points up, where a view's points down, so its front faces wind the other way.

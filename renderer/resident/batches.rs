@@ -1,6 +1,7 @@
 //! What instances must agree on to share a draw call: pipeline, textures, faces and order.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use ash::vk;
 use bytemuck::Zeroable;
@@ -10,6 +11,7 @@ use super::{Assets, Numbers, slot_entry};
 use crate::Error;
 use crate::gpu::{Commands, Device, SamplerState};
 use crate::scene::{Filter, Material, Mesh, NodeId, Object, Sampler, Scene, TextureId, Topology, Wrap};
+use crate::shaders::{MaterialShader, Shaders};
 use crate::shared::*;
 
 /// Which G-buffer shader draws a batch. Each does all that the ones before it do.
@@ -40,6 +42,10 @@ pub struct Batch {
     pub solid: bool,
     /// The node whose secondary view takes the place of the emissive texture.
     pub picture: Option<NodeId>,
+    custom: Option<MaterialShader>,
+    /// Whether custom code decides its shadow, and whether that changes with time.
+    pub is_shaped: bool,
+    pub is_animated: bool,
     textures: [Option<(TextureId, vk::Sampler)>; TEXTURE_COUNT as usize],
     /// A `TextureUse` as bits, which can be hashed.
     texture_use: [u32; size_of::<TextureUse>() / 4],
@@ -47,7 +53,7 @@ pub struct Batch {
 
 impl Batch {
     pub fn new(
-        device: &Device,
+        device: &Arc<Device>,
         scene: &Scene,
         (node, object): (NodeId, &Object),
         mesh: &Mesh,
@@ -56,22 +62,25 @@ impl Batch {
     ) -> Result<Self, Error> {
         let hosted = object.drawn_by_host;
         let material = if hosted { &Material::DEFAULT } else { material };
-        let (mut textures, mut texture_use) = ([None; TEXTURE_COUNT as usize], TextureUse::zeroed());
+        let (mut textures, texture_use) = ([None; TEXTURE_COUNT as usize], texture_use(scene, material));
         for (which, used) in material.drawn_textures(scene).into_iter().enumerate() {
             let Some(used) = used else { continue };
             textures[which] = Some((used.texture, device.sampler(sampler_state(used.sampler))?));
-            texture_use.linear[which] = Vec4::from_array(used.transform.matrix2.to_cols_array());
-            texture_use.offset[which] = used.transform.translation;
-            texture_use.present |= 1 << which;
-            texture_use.second_uv |= u32::from(used.uv_set) << which;
         }
-        let masked = material.alpha_mode.cutoff().is_some();
+        let custom = material.custom.as_ref().map(|custom| custom.shader.clone());
+        custom.iter().try_for_each(|shader| device.add_material(&shader.modules))?;
+        let (is_shaped, is_animated) = material.shaping_code().map_or((false, false), |code| (true, code.animated));
+        let masked = material.is_masked();
         let picture = object.secondary.is_some().then_some(node);
-        let detail = if textures[TEXTURE_EMISSIVE as usize].is_some() || picture.is_some() {
+        let detail = if material.varies_emission(scene) || picture.is_some() {
             Detail::Emissive
         } else if masked {
             Detail::Masked
-        } else if mesh.has_colors || texture_use.present > 1 << TEXTURE_BASE_COLOR || texture_use.second_uv != 0 {
+        } else if custom.is_some()
+            || mesh.has_colors
+            || texture_use.present > 1 << TEXTURE_BASE_COLOR
+            || texture_use.second_uv != 0
+        {
             Detail::Detailed
         } else {
             Detail::Plain
@@ -80,7 +89,7 @@ impl Batch {
             ((object.queue, object.priority), material.double_sided, bytemuck::cast(texture_use));
         let topology = if hosted { Topology::Triangles } else { mesh.topology() };
         let blended = topology != Topology::Triangles || material.is_blended() && picture.is_none();
-        let solid = mesh.is_solid && !masked && !double_sided;
+        let solid = mesh.is_solid && !masked && !double_sided && !is_shaped;
         Ok(Self {
             order,
             detail,
@@ -92,6 +101,9 @@ impl Batch {
             double_sided,
             mirrored,
             picture,
+            custom,
+            is_shaped,
+            is_animated,
             textures,
             texture_use,
         })
@@ -105,13 +117,27 @@ impl Batch {
         self.textures.iter().flatten().all(|&(id, _)| assets.texture(id).is_some())
     }
 
+    /// Also has the pipelines that follow run its custom code.
     pub fn bind_textures(&self, commands: &mut Commands, assets: &Assets, any_sampler: vk::Sampler) {
+        commands.material = self.custom.as_ref().map(|shader| shader.modules.clone());
         for (used, binding) in self.textures.iter().zip(BIND_TEXTURES..) {
             let used = used.and_then(|(id, sampler)| Some((assets.texture(id)?, sampler)));
             let (image, sampler) = used.unwrap_or((&assets.placeholder, any_sampler));
             commands.bind_texture(binding, image, sampler);
         }
     }
+}
+
+pub(super) fn texture_use(scene: &Scene, material: &Material) -> TextureUse {
+    let mut all = TextureUse::zeroed();
+    for (which, used) in material.drawn_textures(scene).into_iter().enumerate() {
+        let Some(used) = used else { continue };
+        all.linear[which] = Vec4::from_array(used.transform.matrix2.to_cols_array());
+        all.offset[which] = used.transform.translation;
+        all.present |= 1 << which;
+        all.second_uv |= u32::from(used.uv_set) << which;
+    }
+    all
 }
 
 fn sampler_state(sampler: Sampler) -> SamplerState {
@@ -141,6 +167,8 @@ pub struct Batches {
     numbers: Numbers,
     /// How many blended parts have each topology.
     blended: [u32; 3],
+    /// The numbers of those with custom code.
+    custom: Vec<u32>,
 }
 
 impl Batches {
@@ -153,10 +181,25 @@ impl Batches {
         Topology::ALL.into_iter().filter(|&topology| self.blended[topology as usize] > 0)
     }
 
+    pub fn any_animated(&self) -> bool {
+        self.custom.iter().any(|&number| self.get(number).is_animated)
+    }
+
+    /// Blended surfaces are lit by their material's own modules.
+    pub fn check_light_function(&self, shaders: &Shaders) -> Result<(), Error> {
+        let blended = self.custom.iter().map(|&number| self.get(number)).filter(|batch| batch.blended);
+        let agree = blended.flat_map(|batch| &batch.custom).all(|material| shaders.lights_like(material));
+        if agree { Ok(()) } else { Err(Error::OtherLightFunction) }
+    }
+
     /// The batch's number. Each call needs a `release`.
     pub fn acquire(&mut self, batch: Batch) -> u32 {
         self.blended[batch.topology as usize] += u32::from(batch.blended);
-        let number = *self.numbers_of.entry(batch.clone()).or_insert_with(|| self.numbers.take());
+        let number = *self.numbers_of.entry(batch.clone()).or_insert_with(|| {
+            let number = self.numbers.take();
+            self.custom.extend(batch.custom.is_some().then_some(number));
+            number
+        });
         slot_entry(&mut self.entries, number).get_or_insert((batch, 0)).1 += 1;
         number
     }
@@ -170,6 +213,7 @@ impl Batches {
         };
         if let Some((batch, _)) = self.entries[number as usize].take_if(last_use) {
             self.numbers_of.remove(&batch);
+            self.custom.retain(|&other| other != number);
             self.numbers.give_back(number);
         }
     }

@@ -33,7 +33,9 @@ pub struct Member {
     pub owner: (u32, u32),
     /// Which of its mesh's clusters it is.
     pub cluster: u32,
+    /// They hold all that its material's vertex code can reach.
     pub local_bounds: Aabb,
+    pub reach: f32,
     pub bounds: Aabb,
 }
 

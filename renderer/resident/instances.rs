@@ -40,6 +40,9 @@ pub struct Instances {
     /// Where the objects that the last update moved were before it, if `notes_moves`.
     pub moves: Vec<(NodeId, Transform)>,
     pub notes_moves: bool,
+    /// The scene's time, and what it was before the last update if that changed it.
+    pub time: f32,
+    pub earlier_time: Option<f32>,
     /// The shown objects that have a secondary view, by node slot.
     pub secondary: BTreeMap<u32, NodeId>,
     /// By node slot.
@@ -59,6 +62,8 @@ impl Instances {
             caster_changes: Vec::new(),
             moves: Vec::new(),
             notes_moves: false,
+            time: 0.0,
+            earlier_time: None,
             secondary: BTreeMap::new(),
             placed: Vec::new(),
             waiting: BTreeSet::new(),
@@ -120,6 +125,11 @@ impl Instances {
             }
         }
         self.chunks.settle();
+        self.earlier_time =
+            Some(std::mem::replace(&mut self.time, scene.time())).filter(|&earlier| earlier != self.time);
+        if self.earlier_time.is_some() && self.batches.any_animated() {
+            self.note_animated();
+        }
         Ok(())
     }
 
@@ -151,7 +161,7 @@ impl Instances {
             let at = self.chunks.slots_of(slot)[index];
             let (mut member, record) = (*self.chunks.member(at), *self.chunks.records.get(at));
             if let Some(bounds) = posed.and_then(|posed| posed.cluster_bounds(record.vertex_offset, member.cluster)) {
-                member.local_bounds = bounds;
+                member.local_bounds = grown(bounds, member.reach);
             }
             member.bounds = member.local_bounds.transformed(&world);
             let placement = placement(&world, self.chunks.placements.get(at).surface);
@@ -174,7 +184,10 @@ impl Instances {
         let Some((id, object)) = id.zip(id.and_then(|id| scene.object(id))) else { return Ok(None) };
         let (world, object_bounds) = (scene.world_transform(id)?, scene.object_bounds(id));
         let (old, posed) = (old.filter(|old| old.id == id), deformed.of(slot));
-        let moving = old.is_some_and(|old| old.moving || old.world != world || deformed.is_reposed(slot));
+        let mut materials = object.all_parts().filter_map(|part| scene.material(part.material));
+        let is_animated = materials.any(|material| material.shaping_code().is_some_and(|code| code.animated));
+        let moving =
+            is_animated || old.is_some_and(|old| old.moving || old.world != world || deformed.is_reposed(slot));
         self.moves.extend(old.filter(|old| self.notes_moves && old.world != world).map(|old| (id, old.world)));
         let is_drawn = is_drawable(&world) && posed.is_none_or(|posed| posed.is_drawable());
         let mut exclusion = scene.inherited_exclusion(id)?.bits();
@@ -203,10 +216,12 @@ impl Instances {
             let whole =
                 (object.drawn_by_host && count == 0).then(|| Cluster { indices: 0..0, bounds: scene.local_bounds(id) });
             let clusters = if object.drawn_by_host { whole.as_slice() } else { &mesh.clusters };
+            let reach = material.shaping_code().map_or(0.0, |code| code.reach);
             let vertex_offset = posed.and_then(|posed| posed.first_vertex(part.mesh)).unwrap_or(ranges.vertices.start);
             for (cluster, number) in clusters.iter().zip(0..) {
                 let local_bounds =
                     posed.and_then(|posed| posed.cluster_bounds(vertex_offset, number)).unwrap_or(cluster.bounds);
+                let local_bounds = grown(local_bounds, reach);
                 let bounds = local_bounds.transformed(&world);
                 let (first_index, index_count) =
                     (ranges.indices.start + cluster.indices.start, cluster.indices.len() as u32);
@@ -215,7 +230,7 @@ impl Instances {
                 self.caster_changes.extend(caster_change(bounds, &record, moving));
                 self.chunks.add(Arrival {
                     class: Class { batch, moving },
-                    member: Member { owner: (slot, count), cluster: number, local_bounds, bounds },
+                    member: Member { owner: (slot, count), cluster: number, local_bounds, reach, bounds },
                     placement: placement(&world, surface),
                     record: located(record, bounds, object_bounds),
                 });
@@ -235,6 +250,17 @@ impl Instances {
         self.caster_changes.extend(self.chunks.slots_of(slot).iter().filter_map(change));
     }
 
+    /// Notes that the instances whose shape follows the time have changed, and their objects moved on the spot.
+    fn note_animated(&mut self) {
+        let moving = self.chunks.matching(|summary| summary.has_moving);
+        let animated = moving.filter(|(_, chunk)| self.batches.get(chunk.class.batch).is_animated);
+        for (member, record) in animated.flat_map(|(number, _)| self.chunks.members(number)) {
+            self.caster_changes.extend(caster_change(member.bounds, record, true));
+            let placed = self.placed[member.owner.0 as usize].as_ref().filter(|_| self.notes_moves);
+            self.moves.extend(placed.map(|placed| (placed.id, placed.world)));
+        }
+    }
+
     fn count_exclusion(&mut self, exclusion: u32, by: i32) {
         let count = self.exclusions.entry(exclusion).or_default();
         *count = count.wrapping_add_signed(by);
@@ -247,6 +273,10 @@ impl Instances {
 /// Nested scales can multiply up to more than shaders can hold.
 fn is_drawable(world: &Transform) -> bool {
     world.translation.length() < 1e17 && world.linear.to_cols_array().iter().all(|value| value.abs() < 1e17)
+}
+
+fn grown(bounds: Aabb, by: f32) -> Aabb {
+    Aabb { min: bounds.min - f64::from(by), max: bounds.max + f64::from(by) }
 }
 
 fn caster_change(

@@ -68,7 +68,7 @@ impl Resident {
         let since = std::mem::replace(&mut self.cursor, scene.cursor());
         self.assets.update(scene, since, uploads, budget)?;
         self.deformed.update(scene, since, &mut self.assets, uploads)?;
-        self.surfaces.update(scene, since);
+        self.surfaces.update(scene, since, &mut self.words)?;
         self.instances.update(scene, since, (&self.assets, &self.deformed), &mut self.surfaces, &mut self.words)?;
         self.lights.update(scene, since, &mut self.words)?;
         EnvironmentImages::follow(&mut self.environment, scene.environment(), &self.device, uploads)?;

@@ -1,11 +1,13 @@
 //! One record for each combination of material, light mask and scopes in use. The G-buffer holds its index.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 use smallvec::SmallVec;
 
+use super::batches::texture_use;
 use super::{Numbers, slot_entry};
 use crate::Error;
 use crate::gpu::{Device, Table, WordPool};
@@ -30,6 +32,9 @@ pub struct Surfaces {
     indices: BTreeMap<MaterialId, BTreeMap<Rules, u32>>,
     /// Each record's key, and how many parts use it.
     users: Vec<Option<(MaterialId, Rules, u32)>>,
+    /// Each record's words: its scopes, and what custom code reads.
+    runs: Vec<Range<u32>>,
+    scratch: Vec<u32>,
     numbers: Numbers,
     classic_count: u32,
 }
@@ -42,6 +47,8 @@ impl Surfaces {
             table: Table::storage(device, "surfaces")?,
             indices: BTreeMap::new(),
             users: Vec::new(),
+            runs: Vec::new(),
+            scratch: Vec::new(),
             numbers,
             classic_count: 0,
         })
@@ -52,17 +59,20 @@ impl Surfaces {
     }
 
     /// Rewrites the records of edited materials.
-    pub fn update(&mut self, scene: &Scene, since: Cursor) {
+    pub fn update(&mut self, scene: &Scene, since: Cursor, words: &mut WordPool) -> Result<(), Error> {
         for slot in scene.changed(Change::Material, since) {
             // By slot, since a removed material has records too. Handles sort by slot, and generations start at 1.
             let Some(first) = thunderdome::Index::from_bits(1 << 32 | u64::from(slot)) else { continue };
             let in_slot = self.indices.range(MaterialId(first)..).take_while(|(id, _)| id.slot() == slot);
             for (material, (rules, &index)) in in_slot.flat_map(|(&id, all)| all.iter().map(move |one| (id, one))) {
-                let new = record(scene, material, rules, self.table.get(index).first_scope);
+                let run = &mut self.runs[index as usize];
+                *run = words.replace(run.clone(), words_of(&mut self.scratch, scene, material, rules))?;
+                let new = record(scene, material, rules, run.start);
                 self.classic_count = self.classic_count + is_classic(&new) - is_classic(self.table.get(index));
                 self.table.set(index, new);
             }
         }
+        Ok(())
     }
 
     /// The record for one part of an object. Each call needs a `release`.
@@ -94,7 +104,9 @@ impl Surfaces {
             index.into(),
             (1 << SURFACE_INDEX_BITS) - 1,
         )?;
-        let new = record(scene, material, &rules, words.replace(0..0, &rules.scopes)?.start);
+        let run = words.replace(0..0, words_of(&mut self.scratch, scene, material, &rules))?;
+        let new = record(scene, material, &rules, run.start);
+        *slot_entry(&mut self.runs, index) = run;
         self.classic_count += is_classic(&new);
         self.table.set(index, new);
         indices.insert(rules.clone(), index);
@@ -113,11 +125,29 @@ impl Surfaces {
         if indices.is_empty() {
             self.indices.remove(&material);
         }
-        let old = self.table.get(index);
-        self.classic_count -= is_classic(old);
+        self.classic_count -= is_classic(self.table.get(index));
         self.numbers.give_back(index);
-        words.replace(old.first_scope..old.first_scope + old.scope_count, &[]).map(drop)
+        words.replace(self.runs[index as usize].clone(), &[]).map(drop)
     }
+}
+
+const _: () = {
+    assert!(std::mem::offset_of!(TextureUse, offset) == 4 * CUSTOM_UV_OFFSET as usize);
+    assert!(std::mem::offset_of!(TextureUse, present) == 4 * CUSTOM_PRESENT_TEXTURES as usize);
+    assert!(size_of::<TextureUse>() == 4 * CUSTOM_REACH as usize);
+};
+
+fn words_of<'a>(words: &'a mut Vec<u32>, scene: &Scene, material: MaterialId, rules: &Rules) -> &'a [u32] {
+    words.clear();
+    words.extend(&rules.scopes);
+    if let Some(material) = scene.material(material)
+        && let Some(custom) = &material.custom
+    {
+        words.extend(bytemuck::cast_slice::<_, u32>(&[texture_use(scene, material)]));
+        words.extend([custom.reach.to_bits(), custom.animated.into(), custom.parameters.len() as u32]);
+        words.extend(bytemuck::cast_slice::<_, u32>(&custom.parameters));
+    }
+    words
 }
 
 fn is_classic(surface: &Surface) -> u32 {
@@ -134,8 +164,7 @@ fn record(scene: &Scene, material: MaterialId, rules: &Rules, first_scope: u32) 
     };
     let color_scale = material.base_color.truncate().max_element().max(1.0);
     let light_mask = if kind == SURFACE_UNLIT { 0 } else { rules.light_mask };
-    let emissive_texture = material.drawn_textures(scene)[TEXTURE_EMISSIVE as usize].is_some() && !rules.is_hosted
-        || rules.picture_tint.is_some();
+    let emissive_texture = material.varies_emission(scene) && !rules.is_hosted || rules.picture_tint.is_some();
     let flag = |holds: bool, flag: u32| if holds { flag } else { 0 };
 
     let mut flags =

@@ -3,7 +3,7 @@
 use glam::{Affine2, Vec3, Vec4};
 
 use super::error::{require, require_bounded, require_non_negative, require_unit};
-use super::{Scene, SceneError, TextureId};
+use super::{CustomMaterial, Scene, SceneError, TextureId};
 
 /// How a surface answers light.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -145,6 +145,8 @@ pub struct Material {
     pub emissive_texture: Option<TextureRef>,
     /// In red. With it, the occlusion texture is not used.
     pub transmission_texture: Option<TextureRef>,
+    /// Vertex and surface code of its own, which has its own pipelines. Default: none.
+    pub custom: Option<CustomMaterial>,
 }
 
 impl Default for Material {
@@ -170,6 +172,7 @@ impl Material {
         occlusion_texture: None,
         emissive_texture: None,
         transmission_texture: None,
+        custom: None,
     };
 
     /// An untextured metallic-roughness material.
@@ -185,6 +188,23 @@ impl Material {
     /// Whether what is behind it shows through.
     pub(crate) fn is_blended(&self) -> bool {
         self.alpha_mode == AlphaMode::Blend || self.transmission > 0.0
+    }
+
+    /// Whether its shadow has holes.
+    pub(crate) fn is_masked(&self) -> bool {
+        self.alpha_mode.cutoff().is_some() || self.custom.as_ref().is_some_and(|custom| custom.shader.discards())
+    }
+
+    /// Its custom code, if that decides which points the surface covers.
+    pub(crate) fn shaping_code(&self) -> Option<&CustomMaterial> {
+        self.custom.as_ref().filter(|custom| custom.shader.vertex_code().is_some() || self.is_masked())
+    }
+
+    /// Whether its emission differs from point to point.
+    pub(crate) fn varies_emission(&self, scene: &Scene) -> bool {
+        let has_code = self.custom.as_ref().is_some_and(|custom| custom.shader.surface_code().is_some());
+        let has_texture = self.emissive_texture.is_some_and(|used| scene.texture(used.texture).is_some());
+        self.emissive != Vec3::ZERO && (has_code || has_texture)
     }
 
     pub(crate) fn casts_shadows(&self) -> bool {
@@ -209,8 +229,8 @@ impl Material {
             self.textures().map(|used| used.filter(|used| scene.texture(used.texture).is_some()));
         let [_, metallic_roughness, _, occlusion, emissive] = &mut textures;
         *occlusion = self.drawn_transmission_texture(scene).or(*occlusion);
-        metallic_roughness.take_if(|_| !matches!(self.shading, Shading::Physical { .. }));
-        emissive.take_if(|_| self.emissive == Vec3::ZERO);
+        metallic_roughness.take_if(|_| !matches!(self.shading, Shading::Physical { .. }) && self.custom.is_none());
+        emissive.take_if(|_| self.emissive == Vec3::ZERO && self.custom.is_none());
         textures
     }
 
@@ -232,7 +252,10 @@ impl Material {
                 std::mem::discriminant(&it.shading),
             )
         };
-        self.textures() == other.textures() && traits(self) == traits(other)
+        let same_code = self.custom.as_ref().map(|it| &it.shader) == other.custom.as_ref().map(|it| &it.shader);
+        // Such code may read any value.
+        let same_shape = self.shaping_code().is_none() || self == other;
+        self.textures() == other.textures() && traits(self) == traits(other) && same_code && same_shape
     }
 
     pub(super) fn texture_ids(&self) -> impl Iterator<Item = TextureId> + '_ {
@@ -263,6 +286,6 @@ impl Material {
             require(used.uv_set < 2, "a texture's UV set", "0 or 1")?;
             require_bounded(&used.transform.to_cols_array(), "a texture's transform")?;
         }
-        Ok(())
+        self.custom.as_ref().map_or(Ok(()), CustomMaterial::check)
     }
 }

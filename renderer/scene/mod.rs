@@ -7,6 +7,7 @@ mod camera;
 mod changes;
 mod components;
 mod conventions;
+mod custom_material;
 mod environment;
 mod error;
 mod handles;
@@ -39,6 +40,7 @@ pub use camera::{Camera, Projection};
 pub use changes::Cursor;
 pub use components::SceneDefaults;
 pub use conventions::{ClipSpace, Conventions, DepthRange};
+pub use custom_material::CustomMaterial;
 pub use environment::{Environment, EnvironmentMap};
 pub use error::SceneError;
 pub use handles::{MaterialId, MeshId, NodeId, TextureId};
@@ -82,6 +84,7 @@ pub struct Scene {
     defaults: SceneDefaults,
     conventions: Conventions,
     lightmap: Option<AppliedLightmap>,
+    time: f32,
     environment: Option<Environment>,
 }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::polygon::{Polygon, cut, cut_to, edges, faces, middle};
 use super::viewer::Viewer;
-use crate::scene::{Aabb, AlphaMode, Material, NodeId, Scene};
+use crate::scene::{Aabb, Material, NodeId, Scene};
 
 /// The nodes that each frame tries as walls. A larger scene is gone through over several frames.
 const NODES_A_FRAME: u32 = 256;
@@ -90,7 +90,10 @@ impl Walls {
                 let material = scene.material(part.material).unwrap_or(&Material::DEFAULT);
                 let mesh = scene.mesh(part.mesh).filter(|mesh| mesh.indices().len() <= 3 * MOST_TRIANGLES);
                 let Some(mesh) = mesh.filter(|_| {
-                    material.alpha_mode == AlphaMode::Opaque && !material.is_blended() && !object.drawn_by_host
+                    !material.is_masked()
+                        && material.shaping_code().is_none()
+                        && !material.is_blended()
+                        && !object.drawn_by_host
                 }) else {
                     continue;
                 };

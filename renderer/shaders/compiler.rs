@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::glsl::{Entry, Glsl, Tree};
 use super::modules::{Code, Modules};
-use super::{SOURCES, ShaderError, Shaders, built_in};
+use super::{MaterialShader, SOURCES, ShaderError, Shaders, built_in};
 
 impl Glsl {
     /// Text that is in memory, under any name.
@@ -31,18 +31,37 @@ pub struct Compiler {
     /// Whether modules carry their source and line numbers, for Nsight, RGP and RenderDoc. They are still optimised.
     /// Default: false.
     pub debug_info: bool,
+    /// GLSL that defines `vec3 light_factor(LightSample it)`, which multiplies each light that has
+    /// [parameters](crate::scene::Scene::set_light_parameters). Every light then costs one more test. Default: none.
+    pub light_function: Option<Glsl>,
 }
 
 impl Compiler {
     /// A renderer's shaders, for [`RendererSettings::shaders`](crate::RendererSettings::shaders).
     pub fn shaders(&self) -> Result<Shaders, ShaderError> {
-        let tree = self.tree()?;
+        let (tree, code) = self.tree()?;
         let is_edited = |file: &String| !SOURCES.contains(&(file, &tree.files[file].text));
-        let modules = compile(&tree, Code::default(), |files| self.debug_info || files.iter().any(is_edited))?;
+        let modules = compile(&tree, code, |files| self.debug_info || files.iter().any(is_edited))?;
         Ok(Shaders(Some(modules)))
     }
 
-    fn tree(&self) -> Result<Tree, ShaderError> {
+    /// A custom material's code. `vertex` defines `void material_vertex(inout MaterialVertex vertex)`, and `surface`
+    /// defines `SurfaceValues material_surface(SurfacePoint point)`. Either may be left to the standard one.
+    ///
+    /// It takes about two seconds of CPU time. To be blended, it needs the same light function as its renderer.
+    pub fn material(&self, vertex: Option<Glsl>, surface: Option<Glsl>) -> Result<MaterialShader, ShaderError> {
+        let (mut tree, mut code) = self.tree()?;
+        code.vertex = put(&mut tree, "vertex_code.glsl", vertex);
+        code.surface = put(&mut tree, "surface_code.glsl", surface);
+        if !code.is_material() {
+            return Err(ShaderError::NoCode);
+        }
+        tree.defines.push("CUSTOM_MATERIAL");
+        let runs_the_code = |files: &[String]| files.iter().any(|file| file == "include/custom_material.glsl");
+        compile(&tree, code, runs_the_code).map(MaterialShader::new)
+    }
+
+    fn tree(&self) -> Result<(Tree, Code), ShaderError> {
         let files = SOURCES.iter().map(|&(file, text)| (file.into(), Glsl::new(format!("shaders-glsl/{file}"), text)));
         let mut tree = Tree { files: files.collect(), debug_info: self.debug_info, ..Tree::default() };
         if let Some(folder) = &self.folder {
@@ -51,8 +70,17 @@ impl Compiler {
                 return Err(unread(io::Error::new(io::ErrorKind::NotFound, "it holds no shaders")));
             }
         }
-        Ok(tree)
+        tree.defines.extend(self.light_function.is_some().then_some("CUSTOM_LIGHT"));
+        let light = put(&mut tree, "light_code.glsl", self.light_function.clone());
+        Ok((tree, Code { light, ..Code::default() }))
     }
+}
+
+/// Makes custom code, if there is any, the include of that name. Returns its text.
+fn put(tree: &mut Tree, include: &str, code: Option<Glsl>) -> String {
+    let text = code.as_ref().map(|code| code.text.clone()).unwrap_or_default();
+    tree.files.extend(code.map(|code| (format!("include/{include}"), code)));
+    text
 }
 
 fn compile(tree: &Tree, code: Code, is_wanted: impl Fn(&[String]) -> bool + Sync) -> Result<Modules, ShaderError> {

@@ -1,4 +1,6 @@
-//! Shaders other than the built-in ones. Compiling them needs the feature `compile`; loading them from bytes needs none.
+//! Custom materials' code, a light function, and edited passes.
+//!
+//! Compiling them needs the feature `compile`. Loading what was compiled ahead of time needs none.
 
 mod checksum;
 #[cfg(feature = "compile")]
@@ -7,6 +9,7 @@ mod error;
 #[cfg(feature = "compile")]
 #[allow(dead_code, reason = "`build.rs` uses the rest")]
 mod glsl;
+mod material;
 mod modules;
 pub(crate) mod spirv;
 
@@ -15,6 +18,7 @@ pub use compiler::Compiler;
 pub use error::ShaderError;
 #[cfg(feature = "compile")]
 pub use glsl::Glsl;
+pub use material::MaterialShader;
 
 pub(crate) use modules::{Modules, WeakModules};
 
@@ -52,5 +56,10 @@ impl Shaders {
     /// The SPIR-V of the modules that differ from the built-in ones, as a file's contents.
     pub fn to_bytes(&self) -> Vec<u8> {
         Modules::to_bytes(self.0.as_ref())
+    }
+
+    /// Whether a material's blended modules light it as these do.
+    pub(crate) fn lights_like(&self, material: &MaterialShader) -> bool {
+        self.0.as_ref().map_or("", |modules| &modules.code().light) == material.modules.code().light
     }
 }

@@ -11,6 +11,8 @@ const OP_TYPE_POINTER: u32 = 32;
 const OP_FUNCTION: u32 = 54;
 const OP_VARIABLE: u32 = 59;
 const OP_DECORATE: u32 = 71;
+/// `OpKill`, `OpTerminateInvocation` and `OpDemoteToHelperInvocation`.
+const OPS_THAT_DISCARD: [u32; 3] = [252, 4416, 5380];
 
 const DECORATION_LOCATION: u32 = 30;
 const DECORATION_BINDING: u32 = 33;
@@ -43,6 +45,10 @@ fn instructions(spirv: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
         let (first, operands) = rest.split_off(..(rest.first()? >> 16) as usize)?.split_first()?;
         Some((first & 0xFFFF, operands))
     })
+}
+
+pub fn discards(spirv: &[u32]) -> bool {
+    instructions(spirv).any(|(op, _)| OPS_THAT_DISCARD.contains(&op))
 }
 
 pub fn interface(spirv: &[u32]) -> Interface {

@@ -17,6 +17,8 @@ pub struct Earlier {
 pub struct Journal {
     pub entries: Vec<Earlier>,
     pub poses: Vec<Vec4>,
+    /// The scene's, if that has changed.
+    pub time: Option<f32>,
     /// By node slot.
     places: Vec<Option<u32>>,
 }
@@ -24,6 +26,7 @@ pub struct Journal {
 impl Journal {
     /// Takes in the last update. Of several changes to an object, the first counts.
     pub fn follow(&mut self, resident: &Resident) {
+        self.time = self.time.or(resident.instances.earlier_time);
         for &(node, world) in &resident.instances.moves {
             let place = self.place_of(node);
             self.entries[place].world.get_or_insert(world);
@@ -37,6 +40,7 @@ impl Journal {
     pub fn clear(&mut self) {
         self.entries.drain(..).for_each(|entry| self.places[entry.node.slot() as usize] = None);
         self.poses.clear();
+        self.time = None;
     }
 
     fn place_of(&mut self, node: NodeId) -> usize {

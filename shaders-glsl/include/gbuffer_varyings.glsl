@@ -10,3 +10,7 @@ layout(location = 4) VARYING vec4 tangent;
 layout(location = 5) VARYING vec4 tint;
 layout(location = 6) VARYING vec3 second_uv_and_cutoff;
 #endif
+#ifdef IS_CUSTOM
+layout(location = 7) VARYING vec4 custom_varying;
+layout(location = 8) flat VARYING uint first_custom_word;
+#endif

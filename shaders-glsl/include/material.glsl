@@ -7,6 +7,11 @@
 
 #include "common.glsl"
 
+// Custom materials are never plain. The includer has defined READS_DETAIL by now.
+#if defined(CUSTOM_MATERIAL) && defined(READS_DETAIL)
+#define IS_CUSTOM
+#endif
+
 // In the mesh's space.
 struct MaterialVertex {
     vec3 position;
@@ -15,6 +20,8 @@ struct MaterialVertex {
     vec2 uv;
     vec2 second_uv;
     vec4 color;
+    // Zero, until the vertex function has something to tell the surface function.
+    vec4 custom;
 };
 
 // Directions are in the world's axes, and are not of unit length.
@@ -34,6 +41,9 @@ struct SurfacePoint {
     vec4 color;
     // The material's metallic, roughness, normal scale and occlusion strength.
     vec4 factors;
+    // The rest is for custom materials. This is as exact as f32 is that far from the origin.
+    vec3 world_position;
+    vec4 custom;
 };
 
 struct SurfaceValues {
@@ -55,6 +65,10 @@ vec2 transform_uv(vec2 uv, vec4 linear, vec2 offset) {
 }
 
 bool is_cut_out(float alpha, float cutoff) {
+#ifdef IS_CUSTOM
+    // An opaque material has a cut-off of 0.
+    alpha = max(alpha, 0.0);
+#endif
     // The slack keeps an alpha of exactly the cut-off, after interpolation has rounded it.
     return alpha < cutoff - 1e-6;
 }

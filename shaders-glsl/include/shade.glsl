@@ -41,6 +41,7 @@ vec3 emission_at(vec2 pixel);
 #include "rect_light.glsl"
 #include "environment.glsl"
 #include "shade_pixel.glsl"
+#include "light_function.glsl"
 #include "shade_simple.glsl"
 
 struct Sums {
@@ -75,7 +76,7 @@ void add_global_light(inout Sums sums, Pixel pixel, GlobalLight light, float lea
     bool over_lightmap = SCOPES_AND_CLASSIC && (light.flags & LIGHT_OVER_LIGHTMAP) != 0u;
     if (SCOPES_AND_CLASSIC && (light.flags & LIGHT_BAKED) != 0u) may = may && !pixel.is_lightmapped;
     [[dont_flatten]] if ((light.flags & LIGHT_AMBIENT) != 0u) {
-        sums.ambient += may ? light.diffuse : vec3(0.0);
+        sums.ambient += may ? light.diffuse * custom_factor(pixel, light.extra, vec3(0.0), false) : vec3(0.0);
     } else if (over_lightmap ? pixel.is_lightmapped : may && n_dot_l > 0.0) {
         float e = 1.0;
         [[dont_flatten]] if (pixel.receives_shadows) e = sun_shadow(pixel.receiver, light, least_depth);
@@ -89,7 +90,8 @@ void add_global_light(inout Sums sums, Pixel pixel, GlobalLight light, float lea
                     light.specular *= tint;
                 }
             }
-            add_light(sums, pixel.lobe, light.to_light, n_dot_l, e, light.diffuse, light.specular);
+            vec3 factor = custom_factor(pixel, light.extra, light.to_light, false);
+            add_light(sums, pixel.lobe, light.to_light, n_dot_l, e, light.diffuse * factor, light.specular * factor);
         }
     }
 }
@@ -105,14 +107,17 @@ float shadowed(float e, Pixel pixel, uint entry) {
     return e;
 }
 
-// What a local light's cookie and profile leave of its colours, where its strength is `e`.
-vec3 tint_of(uint entry, vec3 to_light, float e) {
+// What a local light's cookie, its profile and the light function leave of its colours, where its strength is `e`.
+vec3 tint_of(Pixel pixel, uint entry, vec3 to_light, float e) {
     vec3 tint = vec3(1.0);
     if (FEATURES >= RESOLVE_IMAGES) {
         [[dont_flatten]] if (all(bvec2(entry_has(entry, LIGHT_PATTERNED), e != 0.0))) {
             tint = light_pattern(view_lights[entry_index(entry)].index, -to_light);
         }
     }
+#ifdef CUSTOM_LIGHT
+    [[dont_flatten]] if (e != 0.0) tint *= custom_factor(pixel, lights[view_lights[entry_index(entry)].index].extra, to_light, true);
+#endif
     return tint;
 }
 
@@ -124,7 +129,7 @@ void add_rect_light(inout Sums sums, Pixel pixel, uint entry, vec3 to_light) {
     float squared = dot(outside, outside), range = lights[index].range;
     [[dont_flatten]] if (all(bvec2(local.z < 0.0, squared <= range * range))) {
         float e = shadowed(attenuate(lights[index].attenuation, sqrt(squared), squared), pixel, entry);
-        vec3 x = right * half_size.x, y = up * half_size.y, tint = tint_of(entry, to_light, e);
+        vec3 x = right * half_size.x, y = up * half_size.y, tint = tint_of(pixel, entry, to_light, e);
         sums.rect_diffuse += lights[index].diffuse * tint * (e * rect_form_factor(pixel.lobe.normal, to_light, x, y));
         [[dont_flatten]] if (lights[index].specular != vec3(0.0)) {
             sums.rect_specular += lights[index].specular * tint * (e * rect_lobe_share(pixel.rect_lobe, to_light, x, y));
@@ -155,7 +160,7 @@ void add_local_light(inout Sums sums, Pixel pixel, uint entry) {
             add_rect_light(sums, pixel, entry, to_light);
         } else {
             float inverse = inversesqrt(max(squared, 1e-30)), e = punctual_strength(pixel, entry, to_light, squared, inverse);
-            vec3 tint = tint_of(entry, to_light, e);
+            vec3 tint = tint_of(pixel, entry, to_light, e);
             add_light(sums, pixel.lobe, to_light * inverse, height * inverse, e, lights[index].diffuse * tint, lights[index].specular * tint);
         }
     }

@@ -47,6 +47,12 @@ void add_allowed_lights(inout vec3 radiance, Pixel pixel, uint entries[LIGHTS_PE
             Response response = respond(pixel.lobe, arrivals[i].n_dot_l, arrivals[i].v_dot_l, arrivals[i].e);
             vec3 answer = fma(pixel.lobe.diffuse, vec3(response.diffuse), vec3(response.white));
             answer = fma(pixel.lobe.specular, vec3(response.tinted), answer);
+#ifdef CUSTOM_LIGHT
+            // Only where the light arrives: elsewhere the function need not be finite.
+            [[dont_flatten]] if (entries[i] != 0u && arrivals[i].e * arrivals[i].n_dot_l > 0.0) {
+                answer *= custom_factor(pixel, lights[view_lights[entry_index(entries[i])].index].extra, arrivals[i].to_light, true);
+            }
+#endif
             radiance = fma(view_lights[entry_index(entries[i])].color, answer, radiance);
         }
     }

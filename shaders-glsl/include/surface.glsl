@@ -3,12 +3,7 @@
 // The includer first defines `bool has_texture(uint which)` and `vec2 texture_uv(SurfacePoint point, uint which)`, as
 // `fragment.glsl` does. Without READS_DETAIL only the base colour's texture is read, and the emissive one needs EMISSIVE.
 #include "material.glsl"
-
-layout(binding = BIND_TEXTURES + TEXTURE_BASE_COLOR) uniform sampler2D base_color_texture;
-layout(binding = BIND_TEXTURES + TEXTURE_METALLIC_ROUGHNESS) uniform sampler2D metallic_roughness_texture;
-layout(binding = BIND_TEXTURES + TEXTURE_NORMAL) uniform sampler2D normal_texture;
-layout(binding = BIND_TEXTURES + TEXTURE_OCCLUSION) uniform sampler2D occlusion_texture;
-layout(binding = BIND_TEXTURES + TEXTURE_EMISSIVE) uniform sampler2D emissive_texture;
+#include "material_textures.glsl"
 
 // The material's factors times its textures, as glTF has them.
 SurfaceValues standard_surface(SurfacePoint point) {
@@ -34,7 +29,9 @@ SurfaceValues standard_surface(SurfacePoint point) {
         occlusion = mix(1.0, texture(occlusion_texture, texture_uv(point, TEXTURE_OCCLUSION)).r, point.factors.w);
     }
 #endif
-#ifdef EMISSIVE
+#if defined(EMISSIVE) && defined(IS_CUSTOM)
+    if (has_texture(TEXTURE_EMISSIVE)) emission = texture(emissive_texture, texture_uv(point, TEXTURE_EMISSIVE)).rgb;
+#elif defined(EMISSIVE)
     emission = texture(emissive_texture, texture_uv(point, TEXTURE_EMISSIVE)).rgb;
 #endif
     normal = dot(normal, normal) > 1e-12 ? normal * point.side : point.face_normal;

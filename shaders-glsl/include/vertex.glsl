@@ -27,11 +27,43 @@ vec3 instance_point(vec3 point, vec3 origin_high, vec3 origin_low) {
     return instance_linear(point) + relative_to(high, instance_low, origin_high, origin_low);
 }
 
+#ifdef READS_SURFACE
+READS(BIND_SURFACES, Surface, surfaces);
+#endif
+
+#ifdef IS_CUSTOM
+#define custom_words (surfaces[instance_surface].first_scope + surfaces[instance_surface].scope_count)
+// The motion pass sets these to the past's.
+float custom_time = view.time;
+mat3x4 custom_rows = mat3x4(instance_x, instance_y, instance_z);
+#include "custom_material.glsl"
+
+vec3 world_from_mesh(vec3 point) {
+    return vec4(point, 1.0) * custom_rows;
+}
+
+// A direction or an offset.
+vec3 mesh_from_world(vec3 offset) {
+    return offset * inverse(mat3(custom_rows));
+}
+#endif
+
 #include "vertex_code.glsl"
+
+void apply_material(inout MaterialVertex vertex) {
+    vec3 before = vertex.position;
+    material_vertex(vertex);
+#ifdef IS_CUSTOM
+    // What left its bounds would show or not as culling happened to decide.
+    vec3 move = vertex.position - before;
+    float reach = custom_float(CUSTOM_REACH);
+    if (!(dot(move, move) <= reach * reach)) vertex.position = before + normalize_or(move, vec3(0.0)) * reach;
+#endif
+}
 
 // This vertex, as the mesh has it.
 MaterialVertex mesh_vertex() {
-    MaterialVertex vertex = MaterialVertex(vertex_position, vec3(0.0), vec4(0.0), vec2(0.0), vec2(0.0), vec4(1.0));
+    MaterialVertex vertex = MaterialVertex(vertex_position, vec3(0.0), vec4(0.0), vec2(0.0), vec2(0.0), vec4(1.0), vec4(0.0));
 #ifdef READS_SURFACE
     vertex.normal = vertex_normal.xyz;
     vertex.uv = vertex_uv;
@@ -47,6 +79,6 @@ MaterialVertex mesh_vertex() {
 // This vertex, once the material has had it.
 MaterialVertex load_vertex() {
     MaterialVertex vertex = mesh_vertex();
-    material_vertex(vertex);
+    apply_material(vertex);
     return vertex;
 }

@@ -8,9 +8,9 @@ mod errors;
 mod faults;
 mod fixture;
 mod host;
+mod measuring;
 #[cfg(all(target_os = "linux", feature = "overlay"))]
 mod overlay;
-mod measuring;
 mod render;
 mod secondary;
 #[cfg(target_os = "linux")]

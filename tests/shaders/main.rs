@@ -2,6 +2,9 @@
 
 #![cfg(feature = "program")]
 
+mod code;
+mod lights;
+mod materials;
 mod reloading;
 #[path = "../support/mod.rs"]
 mod support;
