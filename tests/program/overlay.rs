@@ -101,9 +101,9 @@ fn the_panels_show_times_switch_the_view_and_edit_a_light() {
     let is_blue = |[red, _, blue]: [u8; 3]| blue > 230 && red < 140;
     viewer.shows("the frame graph is open", |picture| is_lit(picture) && count(picture, is_blue) > 50);
     viewer.display.xdotool("key 2");
-    let wide =
-        |picture: &RgbImage| (100..250).filter(|&y| picture[(560, y)].0.iter().any(|&value| value > 120)).count();
-    viewer.shows("the flame graph has bars", |picture| wide(picture) > 15);
+    let bars = |picture: &RgbImage| image::imageops::crop_imm(picture, 460, 0, 180, 480).to_image();
+    let is_vivid = |pixel: [u8; 3]| pixel.iter().max().unwrap() - pixel.iter().min().unwrap() > 30;
+    viewer.shows("the flame graph has bars", |picture| count(&bars(picture), is_vivid) > 200);
 
     viewer.display.xdotool("key 5");
     viewer.shows("the view's panel is open", is_lit);
