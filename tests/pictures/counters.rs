@@ -26,8 +26,11 @@ fn spark(stage: &mut Stage, x: u32, y: u32) -> Outcome<NodeId> {
     Ok(stage.lamp(Light::point(Vec3::ONE, 0.1, 1.0), Transform::at(x.into(), 0.5, y.into()))?)
 }
 
-/// A floor with a random number of sparks in each tile that it touches, and those numbers by the tile's column and row.
-pub fn sparkling([width, height]: [u32; 2]) -> Outcome<(Stage, Vec<([u32; 2], u32)>)> {
+/// Its column and row, and its number of sparks.
+type Tile = ([u32; 2], u32);
+
+/// A floor with a random number of sparks in each tile that it touches.
+pub fn sparkling([width, height]: [u32; 2]) -> Outcome<(Stage, Vec<Tile>)> {
     let (mut stage, mut random, mut tiles) = (map_floor()?, Rng::with_seed(3), Vec::new());
     for (x, y) in (0..height.div_ceil(4)).flat_map(|y| (0..width.div_ceil(8)).map(move |x| (x, y))) {
         let count = if x == 0 || random.bool() { 0 } else { [1, 2, 3, 4, 7, 8, 16, 21][random.usize(..8)] };

@@ -180,3 +180,17 @@ fn every_view_takes_an_empty_scene_and_leaves_no_trace() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn neither_a_view_s_history_nor_its_spare_room_changes_the_values() -> Outcome {
+    let (mut gpu, (mut stage, _), mut view) = (Gpu::new()?, yard()?, overview(SMALL));
+    stage.sun(SLANT)?;
+    (view.anti_aliasing, view.auto_exposure, view.largest_size) = (true, Some(Default::default()), Some(LARGE));
+    for what in [DebugView::Normal, DebugView::Overdraw, DebugView::ShadowAtlas] {
+        view.debug_view = None;
+        (0..2).try_for_each(|_| gpu.render(&stage, &mut view))?;
+        let plain = shown(&mut gpu, &stage, &mut overview(SMALL), what)?;
+        assert_same(what.name(), &shown(&mut gpu, &stage, &mut view, what)?, &plain);
+    }
+    Ok(())
+}
