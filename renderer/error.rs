@@ -61,6 +61,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the device is lost. Scenes and views stay whole, for a new renderer on a new device.
+    pub fn is_device_lost(&self) -> bool {
+        let (Self::Vulkan(cause) | Self::Allocation { cause, .. }) = self else { return false };
+        *cause == vk::Result::ERROR_DEVICE_LOST
+    }
+
     pub(crate) fn check_limit(what: &'static str, needed: u64, limit: u64) -> Result<(), Self> {
         if needed <= limit { Ok(()) } else { Err(Self::Limit { what, needed, limit }) }
     }

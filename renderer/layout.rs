@@ -77,6 +77,19 @@ shared! {
     const UV_FROM_SCREEN: u32 = 1 << TEXTURE_COUNT;
     const HAS_NO_FACES: u32 = 1 << TEXTURE_COUNT;
 
+    // A host's vertices are repacked before any pass binds these numbers.
+    const BIND_LENT: u32 = BIND_DRAWS;
+    const BIND_REPACKED: u32 = BIND_DRAW_COUNTS;
+    const LENT_FLOAT: u32 = 0;
+    const LENT_SNORM: u32 = 1;
+    const LENT_UNORM: u32 = 2;
+    const LENT_UINT: u32 = 3;
+    const PACK_POSITION: u32 = 0;
+    const PACK_DIRECTION: u32 = 1;
+    const PACK_UV: u32 = 2;
+    const PACK_COLOR: u32 = 3;
+    const PACK_INDEX: u32 = 4;
+
     /// Instances are culled in chunks, with one bit of a word for each.
     const CHUNK_SIZE: u32 = 32;
     /// Dispatches wider than this wrap into rows: Vulkan promises only 65,535 groups along an axis.
@@ -794,5 +807,20 @@ shared! {
         unused: u32,
         tone_map: u32,
         encode_srgb: u32,
+    }
+
+    /// Where `count` of a host's values are, and where they go.
+    struct Repacking {
+        count: u32,
+        first_byte: u32,
+        stride: u32,
+        kind: u32,
+        component_bytes: u32,
+        /// 0 writes the attribute's default.
+        components: u32,
+        packing: u32,
+        first_word: u32,
+        words_apart: u32,
+        last_vertex: u32,
     }
 }

@@ -25,6 +25,7 @@ mod frame;
 mod frustum;
 mod host_objects;
 mod host_shaders;
+mod lending;
 mod passes;
 mod recording;
 mod renderer;

@@ -31,7 +31,9 @@ pub struct RendererSettings {
     ///
     /// Resolution drops until they fit. It stops at 16 texels a side, and the atlas then grows: no shadow is dropped.
     pub shadow_atlas_size: u32,
-    /// A frame takes no more new meshes and textures once it has this many bytes of them. Default: no limit.
+    /// The bytes of new meshes and textures that one frame copies. Larger ones take several frames. Default: 4 MiB.
+    ///
+    /// Lights, transforms and replacements of what is resident never wait, and do not count.
     pub upload_budget: u64,
     /// Whether the device gathers the [`ViewCounters`] that cost time, in a pass that is built at its first use.
     /// Default: false.
@@ -53,7 +55,7 @@ impl Default for RendererSettings {
         Self {
             shadow_cache: true,
             shadow_atlas_size: 4096,
-            upload_budget: u64::MAX,
+            upload_budget: 4 << 20,
             count: false,
             rank_lights: 0,
             pipeline_statistics: false,
@@ -193,7 +195,8 @@ impl Renderer {
         let starts_over = !self.resident_is_whole || has_backlog || !self.resident.can_follow(scene);
         if starts_over {
             (self.resident_is_whole, self.uploads) = (false, Uploads::new(&self.device));
-            self.resident = Resident::new(&self.device, &mut self.uploads)?;
+            let new = Resident::new(&self.device, &mut self.uploads)?;
+            self.resident.assets.loans = std::mem::replace(&mut self.resident, new).assets.loans;
             self.shadow_cache.clear();
         }
         if starts_over || self.uploads.is_empty() {

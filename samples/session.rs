@@ -1,6 +1,7 @@
 //! What all commands share: the choice of device, validation, and the profile.
 
 use anyhow::{Result, ensure};
+use etcetera::BaseStrategy;
 use lucerna::RendererSettings;
 use lucerna::host::{Headless, MAX_FRAMES_IN_FLIGHT, Vulkan, VulkanOptions};
 use lucerna::shaders::Compiler;
@@ -19,6 +20,9 @@ pub struct SessionArgs {
     /// Run under Vulkan's validation layer, and fail on any message
     #[arg(long, global = true)]
     validate: bool,
+    /// Neither read nor write the built pipelines in the user's cache folder
+    #[arg(long, global = true)]
+    no_pipeline_cache: bool,
     #[command(flatten)]
     capture: CaptureArgs,
 }
@@ -30,7 +34,10 @@ pub struct Session {
 
 impl Session {
     pub fn start(args: SessionArgs) -> Result<Self> {
-        let options = VulkanOptions { device: args.device, validation: args.validate, ..Default::default() };
+        let folders = etcetera::choose_base_strategy().ok().filter(|_| !args.no_pipeline_cache);
+        let pipeline_cache = folders.map(|folders| folders.cache_dir().join("lucerna").join("pipelines"));
+        let options =
+            VulkanOptions { device: args.device, validation: args.validate, pipeline_cache, ..Default::default() };
         Ok(Self { options, capture: Capture::start(&args.capture)? })
     }
 

@@ -117,12 +117,17 @@ impl Buffer {
         if size <= self.size {
             return Ok(None);
         }
+        let larger = self.larger(size)?;
+        Ok(Some(std::mem::replace(self, larger)))
+    }
+
+    /// A new one like it, of `size` bytes and at least half as large again.
+    pub(super) fn larger(&self, size: u64) -> Result<Self, Error> {
         let is_storage = self.usage.contains(vk::BufferUsageFlags::STORAGE_BUFFER);
         let limit = if is_storage { self.device.limits.max_storage_buffer_range.into() } else { u64::MAX };
         Error::check_limit(self.name, size, limit)?;
         let grown = size.max(self.size + self.size / 2).min(limit).next_multiple_of(4).min(limit & !3);
-        let new = Self::new(&self.device, self.name, grown, self.usage, false)?;
-        Ok(Some(std::mem::replace(self, new)))
+        Self::new(&self.device, self.name, grown, self.usage, false)
     }
 
     /// Starts over, with undefined contents, if it is large and over four times what `count` items need.

@@ -20,6 +20,8 @@ pub(super) enum Garbage {
     Image(vk::Image),
     ImageView(vk::ImageView),
     Memory(Held),
+    /// The host hears that it has been dropped.
+    Loan(Arc<()>),
     Pipeline(vk::Pipeline),
     PipelineLayout(vk::PipelineLayout),
     SetLayout(vk::DescriptorSetLayout),
@@ -232,6 +234,7 @@ impl Device {
                     Garbage::PipelineLayout(layout) => self.raw.destroy_pipeline_layout(layout, None),
                     Garbage::SetLayout(layout) => self.raw.destroy_descriptor_set_layout(layout, None),
                     Garbage::QueryPool(pool) => self.raw.destroy_query_pool(pool, None),
+                    Garbage::Loan(token) => drop(token),
                     Garbage::Memory(memory) => self.memory.free(memory),
                 }
             }

@@ -7,7 +7,7 @@ use ash::vk;
 
 use super::device::Garbage;
 use super::memory::Held;
-use super::{Device, MemoryRequest};
+use super::{Device, LentImage, MemoryRequest};
 use crate::Error;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -112,6 +112,12 @@ impl Image {
         self.layout.get()
     }
 
+    /// The host's image, which can only be bound. Its shape is not known.
+    pub fn lent(device: &Arc<Device>, LentImage { view, layout }: LentImage) -> Self {
+        let (shape, raw) = (ImageShape::flat([1, 1], vk::Format::UNDEFINED), vk::Image::null());
+        Self { device: device.clone(), shape, raw, views: vec![view], layout: Cell::new(layout), memory: None }
+    }
+
     pub fn view(&self) -> vk::ImageView {
         self.views[0]
     }
@@ -128,6 +134,9 @@ impl Image {
 
 impl Drop for Image {
     fn drop(&mut self) {
+        if self.raw == vk::Image::null() {
+            return;
+        }
         for &view in &self.views {
             self.device.discard(Garbage::ImageView(view));
         }

@@ -99,7 +99,7 @@ impl<T: Pod + PartialEq> Table<T> {
             }
         }
         let count = self.runs.iter().map(Range::len).sum();
-        uploads.scatter(&self.buffer, count, self.runs.drain(..).map(|run| (run.start, &self.items[run])))
+        uploads.scatter(self.buffer.slice(), count, self.runs.drain(..).map(|run| (run.start, &self.items[run])))
     }
 
     pub fn slice(&self) -> Slice {

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ash::vk;
+use ash::vk::{self, ImageLayout};
 use bytemuck::Pod;
 
-use super::{Belt, Buffer, Commands, Device, Image, ImageShape, Slice};
+use super::{Belt, Buffer, Commands, Device, Image, ImageShape, Pipeline, Slice};
 use crate::Error;
+use crate::shared::{BIND_LENT, BIND_REPACKED, GROUP_SIZE, Repacking};
 
 enum Step {
     /// Later copies may touch what earlier ones did.
@@ -18,17 +19,31 @@ enum Step {
         regions: Range<usize>,
     },
     Image {
+        from: vk::Buffer,
+        to: vk::Image,
+        region: vk::BufferImageCopy,
+    },
+    Transition {
         image: vk::Image,
-        shape: ImageShape,
-        levels: Vec<Slice>,
+        range: vk::ImageSubresourceRange,
+        layouts: [ImageLayout; 2],
+    },
+    Repack {
+        pipeline: Arc<Pipeline>,
+        from: Slice,
+        to: Slice,
+        job: Repacking,
     },
 }
 
 pub(crate) struct Uploads {
+    device: Arc<Device>,
     staging: Belt,
     steps: Vec<Step>,
     regions: Vec<vk::BufferCopy>,
     bytes: u64,
+    /// How much of the upload budget the next submitted frame has used.
+    pub budget_used: u64,
     /// `bytes` when they were last recorded, and the most that they ever grew from one recording to the next.
     recorded: u64,
     largest_frame: u64,
@@ -37,24 +52,26 @@ pub(crate) struct Uploads {
 impl Uploads {
     pub fn new(device: &Arc<Device>) -> Self {
         Self {
+            device: device.clone(),
             staging: Belt::new(device, "staging"),
             steps: Vec::new(),
             regions: Vec::new(),
             bytes: 0,
+            budget_used: 0,
             recorded: 0,
             largest_frame: 0,
         }
     }
 
-    /// Writes `items` to an array of their type, from `first` on.
-    pub fn write<T: Pod>(&mut self, buffer: &Buffer, first: u32, items: &[T]) -> Result<(), Error> {
-        self.scatter(buffer, items.len(), std::iter::once((first as usize, items)))
+    /// Writes `items` to the start of a slice.
+    pub fn write<T: Pod>(&mut self, to: Slice, items: &[T]) -> Result<(), Error> {
+        self.scatter(to, items.len(), std::iter::once((0, items)))
     }
 
     /// Writes runs of `count` items in all, each given with its first index.
     pub(super) fn scatter<'a, T: Pod>(
         &mut self,
-        buffer: &Buffer,
+        to: Slice,
         count: usize,
         runs: impl Iterator<Item = (usize, &'a [T])>,
     ) -> Result<(), Error> {
@@ -66,7 +83,7 @@ impl Uploads {
         for (first, run) in runs {
             let size = size_of_val(run);
             bytes[written..][..size].copy_from_slice(bytemuck::cast_slice(run));
-            let target = buffer.slice().part((first * size_of::<T>()) as u64, size as u64);
+            let target = to.part((first * size_of::<T>()) as u64, size as u64);
             self.regions.push(vk::BufferCopy {
                 src_offset: staged.offset + written as u64,
                 dst_offset: target.offset,
@@ -75,23 +92,33 @@ impl Uploads {
             written += size;
         }
         self.bytes += written as u64;
-        self.steps.push(Step::Buffer {
-            from: staged.buffer,
-            to: buffer.slice().buffer,
-            regions: first_region..self.regions.len(),
-        });
+        self.steps.push(Step::Buffer { from: staged.buffer, to: to.buffer, regions: first_region..self.regions.len() });
         Ok(())
     }
 
     /// Makes room for `size` bytes, and keeps the contents.
     pub fn grow(&mut self, buffer: &mut Buffer, size: u64) -> Result<(), Error> {
         if let Some(old) = buffer.reserve(size)? {
-            self.regions.push(vk::BufferCopy::default().size(old.size()));
-            let regions = self.regions.len() - 1..self.regions.len();
-            let copy = Step::Buffer { from: old.slice().buffer, to: buffer.slice().buffer, regions };
-            self.steps.extend([Step::Barrier, copy, Step::Barrier]);
+            self.copy_in_order(old.slice(), buffer.slice(), std::iter::once(0..old.size()));
         }
         Ok(())
+    }
+
+    /// Copies parts that do not overlap to the same places in another buffer, after earlier steps and before later ones.
+    pub(super) fn copy_parts(&mut self, from: &Buffer, to: &Buffer, parts: impl IntoIterator<Item = Range<u64>>) {
+        self.bytes += self.copy_in_order(from.slice(), to.slice(), parts);
+    }
+
+    /// Runs jobs that fill `scratch` from the host's buffers, and copies that to `to`.
+    pub fn repack(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        jobs: impl Iterator<Item = (Slice, Repacking)>,
+        scratch: Slice,
+        to: Slice,
+    ) {
+        self.steps.extend(jobs.map(|(from, job)| Step::Repack { pipeline: pipeline.clone(), from, to: scratch, job }));
+        self.bytes += self.copy_in_order(scratch, to, std::iter::once(0..to.size));
     }
 
     /// An image for shaders to read, with the tightly packed bytes of each mipmap.
@@ -103,11 +130,34 @@ impl Uploads {
         levels: &[impl AsRef<[u8]>],
     ) -> Result<Image, Error> {
         let image = Image::new(device, name, shape, vk::ImageUsageFlags::TRANSFER_DST)?;
-        self.bytes += levels.iter().map(|level| level.as_ref().len() as u64).sum::<u64>();
-        let levels = levels.iter().map(|level| self.staging.write(level.as_ref())).collect::<Result<_, _>>()?;
-        self.steps.push(Step::Image { image: image.raw, shape, levels });
-        image.layout.set(vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+        for (bytes, level) in levels.iter().zip(0..) {
+            self.write_rows(&image, level, 0..(shape.size[1] >> level).max(1), bytes.as_ref())?;
+        }
+        self.transition(&image, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
         Ok(image)
+    }
+
+    /// Writes rows of texels of one mipmap, in every layer. The image needs a [`transition`](Self::transition) at the end.
+    pub fn write_rows(&mut self, image: &Image, level: u32, rows: Range<u32>, bytes: &[u8]) -> Result<(), Error> {
+        let (staged, range) = (self.staging.write(bytes)?, image.shape.range());
+        self.transition(image, ImageLayout::TRANSFER_DST_OPTIMAL);
+        let layers = vk::ImageSubresourceLayers::default().aspect_mask(range.aspect_mask).mip_level(level);
+        let width = (image.shape.size[0] >> level).max(1);
+        let region = vk::BufferImageCopy::default()
+            .buffer_offset(staged.offset)
+            .image_subresource(layers.layer_count(range.layer_count))
+            .image_offset(vk::Offset3D { x: 0, y: rows.start as i32, z: 0 })
+            .image_extent(vk::Extent3D { width, height: rows.len() as u32, depth: 1 });
+        self.steps.push(Step::Image { from: staged.buffer, to: image.raw, region });
+        self.bytes += bytes.len() as u64;
+        Ok(())
+    }
+
+    pub fn transition(&mut self, image: &Image, layout: ImageLayout) {
+        let old = image.layout.replace(layout);
+        if old != layout {
+            self.steps.push(Step::Transition { image: image.raw, range: image.shape.range(), layouts: [old, layout] });
+        }
     }
 
     /// The bytes that the next submitted frame will upload, so far.
@@ -134,21 +184,31 @@ impl Uploads {
             match step {
                 Step::Barrier => commands.begin_transfers(),
                 Step::Buffer { from, to, regions } => commands.copy_regions(*from, *to, &self.regions[regions.clone()]),
-                Step::Image { image, shape, levels } => commands.fill_image(*image, shape, levels),
+                // SAFETY: the command buffer is recording, and an earlier step put the image in this layout.
+                &Step::Image { from, to, region } => unsafe {
+                    let layout = ImageLayout::TRANSFER_DST_OPTIMAL;
+                    self.device.raw.cmd_copy_buffer_to_image(commands.raw(), from, to, layout, &[region]);
+                },
+                &Step::Transition { image, range, layouts: [old, new] } => {
+                    commands.transition_raw(image, range, old, new)
+                }
+                Step::Repack { pipeline, from, to, job } => {
+                    commands.bind(BIND_LENT, *from);
+                    commands.bind(BIND_REPACKED, *to);
+                    commands.dispatch_groups(pipeline, job, job.count.div_ceil(GROUP_SIZE));
+                }
             }
         }
         commands.end_pass();
         // If this frame is abandoned, the next one's copies follow these.
-        if !matches!(self.steps.last(), Some(Step::Barrier)) {
-            self.steps.push(Step::Barrier);
-        }
+        self.barrier();
     }
 
     /// Forgets the recorded copies, now that their frame will run.
     pub fn submitted(&mut self) {
         self.steps.clear();
         self.regions.clear();
-        (self.bytes, self.recorded) = (0, 0);
+        (self.bytes, self.budget_used, self.recorded) = (0, 0, 0);
     }
 
     pub fn trim(&mut self) {
@@ -157,5 +217,27 @@ impl Uploads {
 
     pub fn retire(&mut self, frame: u64) {
         self.staging.retire(frame);
+    }
+
+    fn barrier(&mut self) {
+        if !matches!(self.steps.last(), Some(Step::Barrier)) {
+            self.steps.push(Step::Barrier);
+        }
+    }
+
+    /// Returns the bytes copied.
+    fn copy_in_order(&mut self, from: Slice, to: Slice, parts: impl IntoIterator<Item = Range<u64>>) -> u64 {
+        let first = self.regions.len();
+        self.regions.extend(parts.into_iter().filter(|part| !part.is_empty()).map(|part| vk::BufferCopy {
+            src_offset: from.offset + part.start,
+            dst_offset: to.offset + part.start,
+            size: part.end - part.start,
+        }));
+        if self.regions.len() > first {
+            self.barrier();
+            self.steps.push(Step::Buffer { from: from.buffer, to: to.buffer, regions: first..self.regions.len() });
+            self.barrier();
+        }
+        self.regions[first..].iter().map(|region| region.size).sum()
     }
 }

@@ -30,7 +30,7 @@ enum Ending {
 
 /// Renders into images of its own, and reads them back.
 ///
-/// Each call first runs frames that only upload, until the scene is resident, so a picture is always whole.
+/// By default each call first runs frames that only upload, until the scene is resident, so a picture is always whole.
 /// Images are kept from one frame to the next while their size holds.
 pub struct Headless {
     // First, so that its frames finish before their images go.
@@ -63,6 +63,11 @@ impl Headless {
     /// The renderer, for its settings.
     pub fn renderer_mut(&mut self) -> &mut Renderer {
         &mut self.runner.renderer
+    }
+
+    /// With true, each call is one frame, which shows what is resident by then, as a game's would. Default: false.
+    pub fn set_streaming(&mut self, streaming: bool) {
+        self.runner.streams = streaming;
     }
 
     /// Renders one frame to an sRGB image, and waits for it.

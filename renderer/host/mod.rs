@@ -8,6 +8,7 @@ mod offscreen;
 mod owned;
 #[cfg(feature = "overlay")]
 mod painter;
+mod pipeline_cache;
 mod runner;
 #[cfg(feature = "window")]
 mod swapchain;

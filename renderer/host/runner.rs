@@ -51,6 +51,8 @@ pub(super) struct Recorded {
 /// A renderer, and the command buffers of its frames in flight. It waits for them when dropped.
 pub(super) struct Runner {
     pub renderer: Renderer,
+    /// Whether a frame is drawn while the scene is still loading.
+    pub streams: bool,
     slots: Vec<Slot>,
     in_flight: VecDeque<(FrameId, usize)>,
     next: usize,
@@ -63,10 +65,10 @@ impl Runner {
         let slots = (0..MAX_FRAMES_IN_FLIGHT).map(|_| Slot::new(&vulkan)).collect::<Result<_, _>>()?;
         // SAFETY: the device meets the requirements, and outlives the renderer.
         let renderer = unsafe { Renderer::new(&vulkan.host_device(), settings) }?;
-        Ok(Self { renderer, slots, in_flight: VecDeque::new(), next: 0, vulkan })
+        Ok(Self { renderer, streams: false, slots, in_flight: VecDeque::new(), next: 0, vulkan })
     }
 
-    /// Runs frames that only upload until the whole scene fits in one, and gives that one to `draw`.
+    /// Unless it streams, runs frames that only upload until the whole scene fits in one, and gives that one to `draw`.
     /// A frame that `draw` does not finish is abandoned; one that it finishes must be submitted next.
     pub fn record(
         &mut self,
@@ -86,7 +88,7 @@ impl Runner {
                 self.renderer.begin_frame(scene, commands)?
             };
             let is_bulk = frame.bytes_uploaded() > BULK_BYTES;
-            if !frame.is_loading() && !is_bulk {
+            if self.streams || !(frame.is_loading() || is_bulk) {
                 return Ok(draw(frame)?.map(|frame| Recorded { commands, frame }));
             }
             let frame = frame.finish();

@@ -1,11 +1,13 @@
 //! A device of our own, with one queue.
 
 use std::ffi::{CStr, CString};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::{ext, vk};
 
 use super::instance::Instance;
+use super::pipeline_cache::PipelineCache;
 use super::{DeviceInfo, HostError, Messages};
 use crate::gpu::{Capabilities, HostDevice, Requirements};
 
@@ -18,6 +20,8 @@ pub struct VulkanOptions {
     pub validation: bool,
     /// Where validation messages go. Read it after the device is dropped, and it also has reports of leaks.
     pub messages: Messages,
+    /// A folder that keeps built pipelines: read when the device opens, and written when it is dropped. Default: none.
+    pub pipeline_cache: Option<PathBuf>,
 }
 
 /// An instance, a device with every capability that it offers, and a queue. Any number of hosts and threads may share it.
@@ -27,6 +31,7 @@ pub struct Vulkan {
     pub(super) device: ash::Device,
     pub(super) queue_family: u32,
     enabled: Capabilities,
+    pipeline_cache: Option<PipelineCache>,
     queue: Mutex<vk::Queue>,
     names: Option<ext::debug_utils::Device>,
     info: DeviceInfo,
@@ -86,9 +91,22 @@ impl Vulkan {
         // SAFETY: the device was made with this queue.
         let queue = unsafe { device.get_device_queue(queue_family, 0) };
         let names = instance.debug_utils.then(|| ext::debug_utils::Device::new(&instance.raw, &device));
+        // SAFETY: the properties are those of the device.
+        let pipeline_cache = options.pipeline_cache.as_ref().and_then(|folder| unsafe {
+            PipelineCache::open(&device, &instance.raw.get_physical_device_properties(physical_device), folder)
+        });
         log::info!("using {} ({})", info.name, info.driver);
-        let vulkan =
-            Self { instance, physical_device, device, queue_family, enabled, queue: Mutex::new(queue), names, info };
+        let vulkan = Self {
+            instance,
+            physical_device,
+            device,
+            queue_family,
+            enabled,
+            pipeline_cache,
+            queue: Mutex::new(queue),
+            names,
+            info,
+        };
         vulkan.named(vulkan.device.handle(), "host device");
         vulkan.named(queue, "host queue");
         Ok(Arc::new(vulkan))
@@ -110,6 +128,7 @@ impl Vulkan {
         HostDevice {
             enabled: self.enabled,
             debug_utils: *debug_utils,
+            pipeline_cache: self.pipeline_cache.as_ref().map_or(vk::PipelineCache::null(), |cache| cache.handle),
             ..HostDevice::new(entry, raw, self.physical_device, &self.device, self.queue_family)
         }
     }
@@ -133,6 +152,9 @@ impl Vulkan {
 impl Drop for Vulkan {
     fn drop(&mut self) {
         // SAFETY: every host holds this, so all are gone, and each waited for its work.
-        unsafe { self.device.destroy_device(None) };
+        unsafe {
+            self.pipeline_cache.take().into_iter().for_each(|cache| cache.close(&self.device));
+            self.device.destroy_device(None);
+        }
     }
 }

@@ -55,15 +55,19 @@ impl Recipe {
 impl Prepared<'_> {
     pub fn build(self, mipmaps: bool) -> Result<Texture> {
         puffin::profile_function!();
+        let Recipe { texels, color_space, cutoff } = self.recipe;
+        if let (Texels::Image(_), Some(image @ Encoded { format: None, .. })) = (texels, &self.images[0]) {
+            return within(image.item, || ktx::texture(&image.bytes, color_space, mipmaps, cutoff.map(f32::from_bits)));
+        }
         let [first, second] = self.images.map(|image| image.map(Encoded::decode).transpose());
-        let image = match self.recipe.texels {
+        let image = match texels {
             Texels::Image(_) => first?.unwrap_or_default(),
             Texels::Converted { output, factors, .. } => {
                 SpecularGlossiness::from_bits(factors).convert_images(first?.as_ref(), second?.as_ref(), output)
             }
         };
-        let texture = Texture::new(image.width(), image.height(), image.into_raw(), self.recipe.color_space)?;
-        Ok(match self.recipe.cutoff {
+        let texture = Texture::new(image.width(), image.height(), image.into_raw(), color_space)?;
+        Ok(match cutoff {
             _ if !mipmaps => texture,
             Some(cutoff) => texture.with_cutout_mipmaps(f32::from_bits(cutoff)),
             None => texture.with_mipmaps(),

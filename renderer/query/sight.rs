@@ -72,7 +72,7 @@ fn nearest_alpha(texture: &Texture, used: &TextureRef, uv: Vec2) -> f32 {
             Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
             Wrap::Clamp => uv[axis],
         };
-        ((wrapped * size[axis] as f32) as usize).min(size[axis] as usize - 1)
+        ((wrapped * size[axis] as f32) as u32).min(size[axis] - 1)
     });
-    f32::from(texture.levels()[0][4 * (y * size[0] as usize + x) + 3]) / 255.0
+    f32::from(texture.texel([x, y])[3]) / 255.0
 }

@@ -1,29 +1,26 @@
 //! Meshes and textures in device memory.
 //!
-//! A new asset waits its turn in the upload budget. A replacement goes at once, so that nothing blinks out.
+//! A new asset waits its turn in the upload budget, and may take many frames. A replacement goes at once, so that
+//! nothing blinks out.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
-use glam::Vec3;
-use range_alloc::RangeAllocator;
 
-use super::slot_entry;
+use super::loans::Loans;
+use super::meshes::{MeshRanges, Meshes};
+use super::textures::Textures;
 use crate::Error;
-use crate::gpu::{Buffer, Device, Image, ImageShape, Slice, Uploads};
-use crate::scene::{Change, ColorSpace, Cursor, DetailVertex, Lightmap, MeshId, Scene, SurfaceVertex, TextureId};
+use crate::gpu::{Device, Image, ImageShape, Slice, Uploads};
+use crate::scene::{Change, Cursor, Lightmap, MeshId, Scene, TextureId};
 
-pub const VERTEX_STRIDES: [usize; 3] = [size_of::<Vec3>(), size_of::<SurfaceVertex>(), size_of::<DetailVertex>()];
+/// Assets are staged in pieces of at most this size, so that any staging block can be used again.
+pub(super) const PIECE_BYTES: u64 = 256 << 10;
+/// A frame frees this many times the budget of removed textures.
+const FREED_FOR_EACH_BYTE: u64 = 4;
 
-pub struct MeshRanges {
-    id: MeshId,
-    uploaded: bool,
-    pub vertices: Range<u32>,
-    pub indices: Range<u32>,
-}
-
+#[derive(Clone, Copy)]
 enum Waiting {
     Mesh(MeshId),
     Texture(TextureId),
@@ -31,16 +28,12 @@ enum Waiting {
 
 pub struct Assets {
     device: Arc<Device>,
-    meshes: Vec<Option<MeshRanges>>,
-    textures: Vec<Option<(TextureId, Image)>>,
+    pub meshes: Meshes,
+    textures: Textures,
+    pub loans: Loans,
     waiting: VecDeque<Waiting>,
     /// Whether the last update made any waiting asset resident.
     pub any_arrived: bool,
-    vertex_ranges: RangeAllocator<u32>,
-    index_ranges: RangeAllocator<u32>,
-    /// Positions, surface attributes and detail attributes, all with the same vertex numbers.
-    vertices: [Buffer; 3],
-    indices: Buffer,
     /// Stands in for any texture that a shader declares and does not read, and for a missing picture.
     pub placeholder: Image,
     /// The applied lightmap, and its image.
@@ -49,20 +42,15 @@ pub struct Assets {
 
 impl Assets {
     pub fn new(device: &Arc<Device>, uploads: &mut Uploads) -> Result<Self, Error> {
-        let stream = |name| Buffer::on_device(device, name, vk::BufferUsageFlags::VERTEX_BUFFER);
         let black = ImageShape::flat([1, 1], vk::Format::R8G8B8A8_UNORM);
         Ok(Self {
             device: device.clone(),
-            meshes: Vec::new(),
-            textures: Vec::new(),
+            meshes: Meshes::new(device)?,
+            textures: Textures::new(device),
+            loans: Loans::default(),
             waiting: VecDeque::new(),
             any_arrived: false,
             lightmap: None,
-            // A draw's vertex offset is signed.
-            vertex_ranges: RangeAllocator::new(0..i32::MAX as u32),
-            index_ranges: RangeAllocator::new(0..u32::MAX),
-            vertices: [stream("vertex positions")?, stream("vertex surfaces")?, stream("vertex details")?],
-            indices: Buffer::on_device(device, "indices", vk::BufferUsageFlags::INDEX_BUFFER)?,
             placeholder: uploads.image(device, "placeholder texture", black, &[[0; 4]])?,
         })
     }
@@ -73,69 +61,74 @@ impl Assets {
 
     /// Where a mesh is, once it is resident.
     pub fn mesh(&self, id: MeshId) -> Option<&MeshRanges> {
-        self.meshes.get(id.slot() as usize)?.as_ref().filter(|mesh| mesh.id == id && mesh.uploaded)
+        self.meshes.get(id)
     }
 
     /// A texture's image, once it is resident.
     pub fn texture(&self, id: TextureId) -> Option<&Image> {
-        self.textures.get(id.slot() as usize)?.as_ref().filter(|(held, _)| *held == id).map(|(_, image)| image)
+        self.textures.get(id)
     }
 
     pub fn indices(&self) -> Slice {
-        self.indices.slice()
-    }
-
-    /// Room in the vertex streams that no mesh has.
-    pub fn reserve_vertices(&mut self, count: u32, uploads: &mut Uploads) -> Result<Range<u32>, Error> {
-        let vertices = self.vertex_ranges.allocate_range(count).map_err(|_| vk::Result::ERROR_OUT_OF_DEVICE_MEMORY)?;
-        for (buffer, stride) in self.vertices.iter_mut().zip(VERTEX_STRIDES) {
-            uploads.grow(buffer, u64::from(vertices.end) * stride as u64)?;
-        }
-        Ok(vertices)
-    }
-
-    pub fn free_vertices(&mut self, vertices: Range<u32>) {
-        self.vertex_ranges.free_range(vertices);
+        self.meshes.indices()
     }
 
     pub fn vertex_streams(&self) -> [Slice; 3] {
-        self.vertices.each_ref().map(Buffer::slice)
+        self.meshes.vertex_streams()
     }
 
     pub fn update(&mut self, scene: &Scene, since: Cursor, uploads: &mut Uploads, budget: u64) -> Result<(), Error> {
         puffin::profile_function!();
+        self.loans.update(scene, since);
+        for replaced in self.take_changes(scene, since)? {
+            self.upload(scene, replaced, uploads, &mut { u64::MAX })?;
+        }
+        self.textures.free(budget.saturating_mul(FREED_FOR_EACH_BYTE));
+        self.update_lightmap(scene, uploads)?;
+
+        // What an abandoned frame took is still to be copied, and counts.
+        let before = budget.max(1).saturating_sub(uploads.budget_used);
+        let mut room = before;
+        self.meshes.grow(uploads, &mut room)?;
+        self.any_arrived = false;
+        while room > 0
+            && let Some(&asset) = self.waiting.front()
+            && self.upload(scene, asset, uploads, &mut room)?
+        {
+            self.waiting.pop_front();
+            self.any_arrived = true;
+        }
+        uploads.budget_used += before - room;
+        Ok(())
+    }
+
+    /// Queues what is new, and returns what takes the place of a resident asset.
+    fn take_changes(&mut self, scene: &Scene, since: Cursor) -> Result<Vec<Waiting>, Error> {
         let mut replaced = Vec::new();
-        let mut ends = [0; 2];
+        let mut queue =
+            |asset, was_resident| if was_resident { replaced.push(asset) } else { self.waiting.push_back(asset) };
         for slot in scene.changed(Change::Mesh, since) {
             let id = scene.mesh_in_slot(slot);
-            let was_resident = id.is_some_and(|id| self.mesh(id).is_some());
-            if let Some(old) = slot_entry(&mut self.meshes, slot).take() {
-                self.vertex_ranges.free_range(old.vertices);
-                self.index_ranges.free_range(old.indices);
-            }
+            let was_resident = id.is_some_and(|id| self.meshes.get(id).is_some());
+            self.meshes.remove(slot);
             let Some((id, mesh)) = id.zip(id.and_then(|id| scene.mesh(id))) else { continue };
-            let full = |_| vk::Result::ERROR_OUT_OF_DEVICE_MEMORY;
-            let vertices = self.vertex_ranges.allocate_range(mesh.positions().len().max(1) as u32).map_err(full)?;
-            let indices = self.index_ranges.allocate_range(mesh.drawn_indices().len().max(1) as u32).map_err(full)?;
-            ends = [ends[0].max(vertices.end), ends[1].max(indices.end)];
-            self.meshes[slot as usize] = Some(MeshRanges { id, uploaded: false, vertices, indices });
-            if was_resident { replaced.push(Waiting::Mesh(id)) } else { self.waiting.push_back(Waiting::Mesh(id)) }
+            self.meshes.add(id, mesh)?;
+            queue(Waiting::Mesh(id), was_resident);
         }
-        for (buffer, stride) in self.vertices.iter_mut().zip(VERTEX_STRIDES) {
-            uploads.grow(buffer, u64::from(ends[0]) * stride as u64)?;
-        }
-        uploads.grow(&mut self.indices, u64::from(ends[1]) * 4)?;
-
         for slot in scene.changed(Change::Texture, since) {
-            let old = slot_entry(&mut self.textures, slot).take().map(|(id, _)| id);
-            match scene.texture_in_slot(slot) {
-                Some(id) if old == Some(id) => replaced.push(Waiting::Texture(id)),
-                Some(id) => self.waiting.push_back(Waiting::Texture(id)),
-                None => {}
+            let id = scene.texture_in_slot(slot);
+            let was_resident = id.is_some_and(|id| self.textures.get(id).is_some());
+            self.textures.remove(slot, id);
+            match (id, self.loans.images.get(&slot)) {
+                (Some(id), Some((_, lent, lease))) => self.textures.add_lent(id, *lent, lease),
+                (Some(id), None) => queue(Waiting::Texture(id), was_resident),
+                (None, _) => {}
             }
         }
-        replaced.into_iter().try_for_each(|asset| self.upload(scene, asset, uploads))?;
+        Ok(replaced)
+    }
 
+    fn update_lightmap(&mut self, scene: &Scene, uploads: &mut Uploads) -> Result<(), Error> {
         let lightmap = scene.lightmap().map(|applied| &applied.map);
         self.lightmap.take_if(|(held, _)| !lightmap.is_some_and(|map| Arc::ptr_eq(map, held)));
         if let Some(map) = lightmap.filter(|_| self.lightmap.is_none()) {
@@ -144,41 +137,15 @@ impl Assets {
                 uploads.image(&self.device, "lightmap", shape, &[bytemuck::cast_slice::<_, u8>(&map.texels)])?;
             self.lightmap = Some((map.clone(), image));
         }
-
-        // Every frame takes at least one, so that an asset larger than the budget arrives too.
-        let (before, mut room) = (uploads.bytes(), true);
-        self.any_arrived = !self.waiting.is_empty();
-        while room && let Some(asset) = self.waiting.pop_front() {
-            self.upload(scene, asset, uploads)?;
-            room = uploads.bytes() - before < budget;
-        }
         Ok(())
     }
 
-    /// Does nothing for an asset that was removed, or uploaded, while it waited.
-    fn upload(&mut self, scene: &Scene, asset: Waiting, uploads: &mut Uploads) -> Result<(), Error> {
-        match asset {
-            Waiting::Mesh(id) => {
-                let ranges = self.meshes[id.slot() as usize].as_mut().filter(|ranges| !ranges.uploaded);
-                let Some((mesh, ranges)) = scene.mesh(id).zip(ranges) else { return Ok(()) };
-                uploads.write(&self.vertices[0], ranges.vertices.start, mesh.positions())?;
-                uploads.write(&self.vertices[1], ranges.vertices.start, &mesh.surface)?;
-                uploads.write(&self.vertices[2], ranges.vertices.start, &mesh.detail)?;
-                uploads.write(&self.indices, ranges.indices.start, mesh.drawn_indices())?;
-                ranges.uploaded = true;
-            }
-            Waiting::Texture(id) => {
-                let Some(texture) = scene.texture(id).filter(|_| self.texture(id).is_none()) else { return Ok(()) };
-                let format = match texture.color_space() {
-                    ColorSpace::Srgb => vk::Format::R8G8B8A8_SRGB,
-                    ColorSpace::Linear => vk::Format::R8G8B8A8_UNORM,
-                };
-                let shape =
-                    ImageShape { levels: texture.levels().len() as u32, ..ImageShape::flat(texture.size(0), format) };
-                self.textures[id.slot() as usize] =
-                    Some((id, uploads.image(&self.device, "texture", shape, texture.levels())?));
-            }
-        }
-        Ok(())
+    /// Spends `room` on an asset. True if it is resident, or was removed while it waited, or waits for a loan.
+    fn upload(&mut self, scene: &Scene, asset: Waiting, uploads: &mut Uploads, room: &mut u64) -> Result<bool, Error> {
+        let outcome = match asset {
+            Waiting::Mesh(id) => scene.mesh(id).map(|mesh| self.meshes.upload((id, mesh), &self.loans, uploads, room)),
+            Waiting::Texture(id) => scene.texture(id).map(|texture| self.textures.upload((id, texture), uploads, room)),
+        };
+        outcome.unwrap_or(Ok(true))
     }
 }

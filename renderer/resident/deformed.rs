@@ -170,7 +170,7 @@ impl Deformed {
             {
                 meshes.push(unused.swap_remove(kept));
             } else if assets.mesh(part.mesh).is_some() {
-                let vertices = assets.reserve_vertices(rig.vertices.len() as u32, uploads)?;
+                let vertices = assets.meshes.reserve_vertices(rig.vertices.len() as u32, uploads)?;
                 meshes.push(PosedMesh {
                     id: part.mesh,
                     mesh: mesh.clone(),
@@ -182,7 +182,7 @@ impl Deformed {
             }
         }
         for PosedMesh { mesh, vertices, .. } in unused {
-            assets.free_vertices(vertices);
+            assets.meshes.free_vertices(vertices);
             self.release(&mesh);
         }
         if let Some(node) = node.filter(|_| !meshes.is_empty()) {
@@ -224,7 +224,7 @@ impl Deformed {
     fn write<T: Pod>(&self, uploads: &mut Uploads, block: &mut u32, items: &[T]) -> Result<u32, Error> {
         let first = *block * (BLOCK_BYTES / size_of::<T>()) as u32;
         *block += blocks_for(items);
-        uploads.write(&self.buffer, first, items).map(|()| first)
+        uploads.write(self.buffer.slice().items::<T>(first, items.len() as u32), items).map(|()| first)
     }
 
     fn release(&mut self, mesh: &Arc<Mesh>) {

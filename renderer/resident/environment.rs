@@ -53,7 +53,7 @@ impl EnvironmentImages {
             ImageShape { layers: Some(2 * map.depth - 2), ..ImageShape::flat([(1 << map.depth) + 1; 2], FORMAT) };
         let layers = Image::new(device, "prefiltered environment", shape, vk::ImageUsageFlags::STORAGE)?;
         let patches = Buffer::storage_for::<Patch>(device, "environment patches", map.patches.len() as u32)?;
-        uploads.write(&patches, 0, bytemuck::cast_slice::<_, Patch>(&map.patches))?;
+        uploads.write(patches.slice(), bytemuck::cast_slice::<_, Patch>(&map.patches))?;
         Ok(Self { map: map.clone(), image, layers, patches: Some(patches), filtered_in: None })
     }
 

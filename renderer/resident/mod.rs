@@ -8,19 +8,24 @@ mod environment;
 mod instances;
 mod light_groups;
 mod lights;
+mod loans;
+mod meshes;
 mod overview;
 mod patterns;
 mod surfaces;
+mod textures;
 
 use std::sync::Arc;
 
-pub use assets::{Assets, VERTEX_STRIDES};
+pub use assets::Assets;
 pub use batches::{Batch, Detail};
 pub use chunks::{Chunk, Chunks, Summary};
 pub use deformed::{Deformed, pack_pose};
 pub use environment::EnvironmentImages;
 pub use instances::{CasterChange, Instances, placement};
 pub use lights::{Global, Lights};
+pub use loans::{MeshLoan, Repacker};
+pub use meshes::VERTEX_STRIDES;
 pub use surfaces::Surfaces;
 
 use crate::Error;

@@ -26,9 +26,9 @@ impl<Id: Ord + Copy> Users<Id> {
 
 #[derive(Default)]
 pub(super) struct Assets {
-    meshes: Arena<Arc<Mesh>>,
-    materials: Arena<Material>,
-    textures: Arena<Arc<Texture>>,
+    pub meshes: Arena<Arc<Mesh>>,
+    pub materials: Arena<Material>,
+    pub textures: Arena<Arc<Texture>>,
     mesh_users: Users<MeshId>,
     material_users: Users<MaterialId>,
     texture_users: Users<TextureId>,

@@ -59,7 +59,7 @@ pub enum SceneError {
 /// The largest size of a colour, power, length or coefficient. Products of three such values stay finite in f32.
 const LARGEST: f32 = 1e12;
 
-pub(super) fn require(holds: bool, what: &'static str, expected: &'static str) -> Result<(), SceneError> {
+pub(crate) fn require(holds: bool, what: &'static str, expected: &'static str) -> Result<(), SceneError> {
     if holds { Ok(()) } else { Err(SceneError::OutOfRange { what, expected }) }
 }
 

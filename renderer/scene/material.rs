@@ -137,7 +137,7 @@ pub struct Material {
     pub base_color_texture: Option<TextureRef>,
     /// Roughness in green and metallic in blue.
     pub metallic_roughness_texture: Option<TextureRef>,
-    /// Tangent-space normals, green up.
+    /// Tangent-space normals, green up. Where blue is 0, as in a format with two channels, Z follows from X and Y.
     pub normal_texture: Option<TextureRef>,
     /// In red, the share of ambient light that arrives.
     pub occlusion_texture: Option<TextureRef>,
@@ -220,6 +220,17 @@ impl Material {
             self.occlusion_texture.as_ref(),
             self.emissive_texture.as_ref(),
             self.transmission_texture.as_ref(),
+        ]
+    }
+
+    pub(super) fn textures_mut(&mut self) -> [&mut Option<TextureRef>; 6] {
+        [
+            &mut self.base_color_texture,
+            &mut self.metallic_roughness_texture,
+            &mut self.normal_texture,
+            &mut self.occlusion_texture,
+            &mut self.emissive_texture,
+            &mut self.transmission_texture,
         ]
     }
 

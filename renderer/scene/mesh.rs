@@ -77,12 +77,27 @@ pub(crate) struct Cluster {
     pub bounds: Aabb,
 }
 
+/// What a scene knows of triangles that live in a host's buffers.
+#[derive(Clone, Copy, Debug)]
+pub struct ExternalMesh {
+    /// How many vertices, from 1 to 2²⁸.
+    pub vertices: u32,
+    /// How many indices: a multiple of 3, up to 2²⁸.
+    pub indices: u32,
+    /// A box around the positions. What lies outside it may be culled.
+    pub bounds: Aabb,
+    /// Whether materials read vertex colours.
+    pub has_colors: bool,
+}
+
 /// A mesh that is ready to draw. Making one needs no scene, so any thread can.
 #[derive(Clone)]
 pub struct Mesh {
     positions: Vec<Vec3>,
     indices: Vec<u32>,
     topology: Topology,
+    /// The numbers of vertices and indices, if the host has them.
+    external: Option<[u32; 2]>,
     bounds: Aabb,
     pub(crate) surface: Vec<SurfaceVertex>,
     pub(crate) detail: Vec<DetailVertex>,
@@ -99,6 +114,29 @@ impl Mesh {
     /// Costs `n log n` in triangles. The limit is 2²⁸ vertices and as many indices.
     pub fn new(data: MeshData) -> Result<Self, SceneError> {
         Self::traced(data, 0).map(|(mesh, _)| mesh)
+    }
+
+    /// A mesh that is drawn from what [`Renderer::lend_mesh`](crate::Renderer::lend_mesh) gives.
+    ///
+    /// It is culled as a whole. The CPU has none of its triangles, so queries and saved files leave it out.
+    pub fn external(ExternalMesh { vertices, indices, bounds, has_colors }: ExternalMesh) -> Result<Self, SceneError> {
+        let counts_fit = [vertices, indices].iter().all(|count| (1..=1 << 28).contains(count));
+        require(counts_fit, "an external mesh's number of vertices and indices", "from 1 to 2^28")?;
+        require(indices % 3 == 0, "a mesh's number of triangle corners", "a multiple of 3")?;
+        require_bounded(cast_slice(&[bounds.min.as_vec3(), bounds.max.as_vec3()]), "a corner of a mesh's bounds")?;
+        require(bounds.min.cmple(bounds.max).all(), "an external mesh's bounds", "a box that is not empty")?;
+        let (external, clusters) = (Some([vertices, indices]), vec![Cluster { indices: 0..indices, bounds }]);
+        Ok(Self { external, bounds, clusters, has_colors, is_solid: false, ..Self::new(MeshData::default())? })
+    }
+
+    /// Whether it was made by [`external`](Self::external).
+    pub fn is_external(&self) -> bool {
+        self.external.is_some()
+    }
+
+    /// The numbers of vertices and indices that are drawn.
+    pub(crate) fn counts(&self) -> [u32; 2] {
+        self.external.unwrap_or([self.positions.len() as u32, self.indices.len() as u32])
     }
 
     /// Makes missing tangents from that UV set, and also gives the vertex of `data` that each prepared one came from.
@@ -144,6 +182,7 @@ impl Mesh {
             rig: None,
             indices: data.indices,
             topology: data.topology,
+            external: None,
             clusters,
         };
         for origin in &mut origins {

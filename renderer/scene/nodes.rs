@@ -20,7 +20,7 @@ impl Link {
 }
 
 /// What few nodes have, kept out of line so that a million lights stay small.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Details {
     pub name: Option<Box<str>>,
     pub user_data: u64,

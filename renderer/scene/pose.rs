@@ -107,6 +107,11 @@ impl Scene {
         if let Joints::Nodes(skin) = &self.posers.by_node.get(&node)?.joints { Some(skin) } else { None }
     }
 
+    /// What [`set_joint_transforms`](Self::set_joint_transforms) set.
+    pub fn joint_transforms(&self, node: NodeId) -> Option<&[Transform]> {
+        if let Joints::Given(joints) = &self.posers.by_node.get(&node)?.joints { Some(joints) } else { None }
+    }
+
     /// What [`set_morph_weights`](Self::set_morph_weights) set.
     pub fn morph_weights(&self, node: NodeId) -> &[f32] {
         self.posers.by_node.get(&node).map_or(&[], |poser| &poser.weights)

@@ -1,9 +1,11 @@
 //! Images for materials, and their mipmaps.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::SceneError;
 use super::error::require;
+use super::{SceneError, TextureFormat};
 
 /// What a texture's bytes mean. Alpha is always linear.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,12 +16,14 @@ pub enum ColorSpace {
     Linear,
 }
 
-/// An RGBA image of 8 bits a channel, top row first. Making one needs no scene, so any thread can.
+/// An image of 8 bits a channel or of compressed blocks, top row first. Making one needs no scene, so any thread can.
 #[derive(Clone)]
 pub struct Texture {
     size: [u32; 2],
     color_space: ColorSpace,
+    format: TextureFormat,
     levels: Vec<Vec<u8>>,
+    is_external: bool,
 }
 
 impl Texture {
@@ -28,15 +32,45 @@ impl Texture {
 
     /// A texture without mipmaps.
     pub fn new(width: u32, height: u32, rgba: Vec<u8>, color_space: ColorSpace) -> Result<Self, SceneError> {
-        let sides = 1..=Self::MAX_SIDE;
-        require(sides.contains(&width) && sides.contains(&height), "a texture's side", "from 1 to 16384")?;
-        require(rgba.len() == 4 * width as usize * height as usize, "a texture's data", "4 bytes for each texel")?;
-        Ok(Self { size: [width, height], color_space, levels: vec![rgba] })
+        Self::compressed(width, height, TextureFormat::Rgba8, vec![rgba], color_space)
     }
 
-    /// Adds all mipmaps, averaged in linear light. They take a third more memory.
+    /// A texture in any format, with as many mipmaps as `levels` has, largest first. It stays so on the device.
+    pub fn compressed(
+        width: u32,
+        height: u32,
+        format: TextureFormat,
+        levels: Vec<Vec<u8>>,
+        color_space: ColorSpace,
+    ) -> Result<Self, SceneError> {
+        let sides = 1..=Self::MAX_SIDE;
+        require(sides.contains(&width) && sides.contains(&height), "a texture's side", "from 1 to 16384")?;
+        let counts = 1..=width.max(height).ilog2() as usize + 1;
+        require(counts.contains(&levels.len()), "a texture's mipmaps", "at least one, and none past 1x1")?;
+        let is_data = matches!(format, TextureFormat::Bc4 | TextureFormat::Bc5);
+        require(!is_data || color_space == ColorSpace::Linear, "a BC4 or BC5 texture", "linear")?;
+        let texture = Self { size: [width, height], color_space, format, levels, is_external: false };
+        let is_whole = |(level, bytes): (usize, &Vec<u8>)| bytes.len() == format.bytes_for(texture.size(level));
+        let expected =
+            if format == TextureFormat::Rgba8 { "4 bytes for each texel" } else { "a block for each 4x4 texels" };
+        require(texture.levels.iter().enumerate().all(is_whole), "a texture's data", expected)?;
+        Ok(texture)
+    }
+
+    /// A texture that shows what [`Renderer::lend_image`](crate::Renderer::lend_image) gives.
+    ///
+    /// For queries and saved files it is one white texel.
+    pub fn external() -> Self {
+        let (color_space, format) = (ColorSpace::Linear, TextureFormat::Rgba8);
+        Self { size: [1, 1], color_space, format, levels: vec![vec![255; 4]], is_external: true }
+    }
+
+    /// Adds all mipmaps, averaged in linear light. They take a third more memory. A compressed texture becomes RGBA.
     pub fn with_mipmaps(mut self) -> Self {
         puffin::profile_function!();
+        if self.format != TextureFormat::Rgba8 {
+            (self.levels, self.format) = (vec![self.rgba(0).into()], TextureFormat::Rgba8);
+        }
         self.levels.truncate(1);
         for level in 0..self.size[0].max(self.size[1]).ilog2() as usize {
             self.levels.push(self.halved(level));
@@ -78,7 +112,55 @@ impl Texture {
         self.color_space
     }
 
-    /// The RGBA bytes of each mipmap, largest first.
+    /// How the texels are stored.
+    pub fn format(&self) -> TextureFormat {
+        self.format
+    }
+
+    /// Whether it was made by [`external`](Self::external).
+    pub fn is_external(&self) -> bool {
+        self.is_external
+    }
+
+    /// One of its mipmaps as RGBA bytes. A compressed one is decoded, at some nanoseconds a texel.
+    pub fn rgba(&self, level: usize) -> Cow<'_, [u8]> {
+        self.rgba_rows(level, 0..self.size(level)[1].div_ceil(self.format.block_side()))
+    }
+
+    /// One texel of the full size.
+    #[cfg(feature = "query")]
+    pub(crate) fn texel(&self, [x, y]: [u32; 2]) -> [u8; 4] {
+        let (side, bytes) = (self.format.block_side(), self.format.block_bytes());
+        let block = &self.rows(0, y / side..y / side + 1)[(x / side) as usize * bytes..][..bytes];
+        self.format.decode(block)[(y % side * side + x % side) as usize]
+    }
+
+    /// Some of a mipmap's rows of blocks, or of texels if it has no blocks.
+    pub(crate) fn rows(&self, level: usize, rows: Range<u32>) -> &[u8] {
+        let row_bytes = self.format.bytes_for([self.size(level)[0], 1]);
+        &self.levels[level][rows.start as usize * row_bytes..rows.end as usize * row_bytes]
+    }
+
+    /// The same as RGBA.
+    pub(crate) fn rgba_rows(&self, level: usize, rows: Range<u32>) -> Cow<'_, [u8]> {
+        let blocks = self.rows(level, rows.clone());
+        if self.format == TextureFormat::Rgba8 {
+            return blocks.into();
+        }
+        let [width, height] = self.size(level);
+        let (width, height) = (width as usize, (height.min(4 * rows.end) - 4 * rows.start) as usize);
+        let mut texels = vec![[0; 4]; width * height];
+        for (number, block) in blocks.chunks(self.format.block_bytes()).enumerate() {
+            let (left, top) = (number % width.div_ceil(4) * 4, number / width.div_ceil(4) * 4);
+            let (decoded, columns) = (self.format.decode(block), (width - left).min(4));
+            for (y, row) in (top..height).zip(decoded.chunks(4)) {
+                texels[y * width + left..][..columns].copy_from_slice(&row[..columns]);
+            }
+        }
+        texels.into_flattened().into()
+    }
+
+    /// The bytes of each mipmap in its [`format`](Self::format), largest first.
     pub fn levels(&self) -> &[Vec<u8>] {
         &self.levels
     }

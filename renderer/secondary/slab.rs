@@ -40,6 +40,7 @@ impl Slab {
         object.parts.iter().any(|part| {
             let Some(mesh) = scene.mesh(part.mesh) else { return false };
             mesh.rig.is_some()
+                || mesh.is_external()
                 || scene.material(part.material).is_some_and(|material| material.double_sided)
                 || mesh.indices().chunks(3).any(|triangle| {
                     let [a, b, c] = [0, 1, 2].map(|corner| mesh.positions()[triangle[corner] as usize]);

@@ -21,6 +21,8 @@ SurfaceValues standard_surface(SurfacePoint point) {
     }
     [[dont_flatten]] if (has_texture(TEXTURE_NORMAL)) {
         vec3 bump = 2.0 * texture(normal_texture, texture_uv(point, TEXTURE_NORMAL)).xyz - 1.0;
+        // A format with two channels reads 0 in blue.
+        if (bump.z == -1.0) bump.z = sqrt(max(1.0 - dot(bump.xy, bump.xy), 0.0));
         vec3 n = normalize_or(normal, vec3(0.0));
         vec3 t = normalize_or(point.tangent.xyz - n * dot(n, point.tangent.xyz), vec3(0.0));
         normal = (t * bump.x + cross(n, t) * (point.tangent.w < 0.0 ? -bump.y : bump.y)) * point.factors.z + n * bump.z;
