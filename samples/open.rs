@@ -38,6 +38,9 @@ pub struct SceneArgs {
     /// The one animation of the file to play [default: each that drives nothing that an earlier one plays]
     #[arg(long, value_name = "NAME|INDEX")]
     animation: Option<String>,
+    /// Compile and run the GLSL in the file's materials; only for files that you trust
+    #[arg(long)]
+    custom_materials: bool,
     #[command(flatten)]
     environment: EnvironmentArgs,
 }
@@ -89,6 +92,7 @@ impl SceneArgs {
             lightmap,
             scene: self.gltf_scene.clone(),
             animation: self.animation.clone(),
+            compiler: self.custom_materials.then(Default::default),
             ..Default::default()
         };
         Ok(import::load(path, &options)?)

@@ -8,11 +8,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::buffers::Buffers;
+use super::custom_materials::FileShaders;
 use super::document::{Document, Primitive, Whole};
 use super::error::{Item, Result, within};
 use super::meshes::Geometry;
 use super::textures::Recipe;
-use super::{Progress, materials};
+use super::{ImportOptions, Progress, materials};
 use crate::scene::{ColorSpace, MaterialId, Mesh, MeshData, MeshId, Part, Scene, Texture, TextureId};
 
 /// The mesh and primitive that first asked for a geometry.
@@ -21,6 +22,7 @@ type Origin<'a> = (Item<'a>, Item<'a>);
 pub(super) struct Assets<'a> {
     pub document: &'a Document<'a>,
     buffers: &'a Buffers<'a>,
+    pub shaders: FileShaders,
     warnings: BTreeSet<String>,
     parts: Vec<Option<Arc<[Part]>>>,
     /// With whether it is made unlit.
@@ -31,11 +33,20 @@ pub(super) struct Assets<'a> {
 }
 
 impl<'a> Assets<'a> {
-    pub fn new(buffers: &'a Buffers<'a>) -> Self {
+    pub fn new(buffers: &'a Buffers<'a>, options: &ImportOptions) -> Self {
         let document = buffers.document;
         let (materials, meshes, textures) = Default::default();
         let parts = vec![None; document.meshes.len()];
-        Self { document, buffers, warnings: document.warnings(), parts, materials, meshes, textures }
+        Self {
+            document,
+            buffers,
+            shaders: FileShaders::new(options),
+            warnings: document.warnings(),
+            parts,
+            materials,
+            meshes,
+            textures,
+        }
     }
 
     pub fn warn(&mut self, warning: &str) {

@@ -3,9 +3,10 @@
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::assets::Assets;
+use super::custom_materials::CustomKeys;
 use super::document::{self, TextureInfo, Whole};
 use super::error::{Item, Result, refuse, within};
-use super::keys::{Key, Keys, color, number};
+use super::keys::{Key, Keys, boolean, color, floats, list, number, text};
 use super::specular_glossiness::{Output, SpecularGlossiness};
 use super::textures::{Recipe, Texels};
 use crate::scene::{AlphaMode, ColorSpace, Filter, Material, MaterialId, Sampler, Scene, Shading, TextureRef, Wrap};
@@ -22,16 +23,24 @@ pub(super) const FILTERS: [(u32, (Filter, Option<Filter>)); 6] = [
 pub(super) const WRAPS: [(u32, Wrap); 3] = [(10497, Wrap::Repeat), (33648, Wrap::Mirror), (33071, Wrap::Clamp)];
 
 #[derive(Default)]
-struct Classic {
+struct Extra {
     shininess: Option<f32>,
     specular: Option<Vec3>,
     ambient: Option<Vec3>,
+    custom: CustomKeys,
 }
 
-const KEYS: &[Key<Classic>] = &[
+const KEYS: &[Key<Extra>] = &[
     ("shininess", |to, value| number(value).map(|value| to.shininess = Some(value))),
     ("specular", |to, value| color(value).map(|value| to.specular = Some(value))),
     ("ambient", |to, value| color(value).map(|value| to.ambient = Some(value))),
+    ("vertex_code", |to, value| text(value).map(|code| to.custom.code[0] = Some(code.into()))),
+    ("surface_code", |to, value| text(value).map(|code| to.custom.code[1] = Some(code.into()))),
+    ("parameters", |to, value| {
+        list(value, |it| floats(it, "[x, y, z, w]").map(Vec4::from)).map(|all| to.custom.parameters = all)
+    }),
+    ("reach", |to, value| number(value).map(|value| to.custom.reach = value)),
+    ("animated", |to, value| boolean(value).map(|value| to.custom.animated = value)),
 ];
 
 /// Adds a material that exists, or glTF's default one.
@@ -93,15 +102,22 @@ impl Converter<'_, '_> {
             None => self.metallic_roughness(&source.pbr_metallic_roughness, &mut material)?,
         }
 
-        let mut classic = Classic::default();
-        Keys::read(source.extras)?.apply(KEYS, &mut classic)?;
-        material.ambient = classic.ambient;
-        if let Some(shininess) = classic.shininess {
-            material.shading = Shading::Classic { specular: classic.specular.unwrap_or_default(), shininess };
+        let mut extra = Extra::default();
+        Keys::read(source.extras)?.apply(KEYS, &mut extra)?;
+        material.ambient = extra.ambient;
+        if extra.custom.has_code() {
+            material.custom = self.assets.shaders.material(extra.custom)?;
+            if material.custom.is_none() {
+                self.assets
+                    .warn("materials' code is left out; allow it with --custom-materials or `ImportOptions::compiler`");
+            }
+        }
+        if let Some(shininess) = extra.shininess {
+            material.shading = Shading::Classic { specular: extra.specular.unwrap_or_default(), shininess };
         } else if source.extensions.unlit.is_some() {
             // The extension keeps emission only as a fallback for viewers that lack it.
             (material.shading, material.emissive) = (Shading::Unlit, Vec3::ZERO);
-        } else if classic.specular.is_some() {
+        } else if extra.specular.is_some() {
             self.assets.warn("a material's `specular` has no effect without `shininess`");
         }
         Ok(material)

@@ -7,6 +7,7 @@ mod buffers;
 mod channels;
 mod compression;
 mod curves;
+mod custom_materials;
 mod deformers;
 mod document;
 mod draco;
@@ -67,11 +68,23 @@ pub struct ImportOptions {
     pub scene: Option<String>,
     /// The name or index of the one animation to play. Default: each that drives nothing that an earlier one plays.
     pub animation: Option<String>,
+    /// Compiles materials' code, which can hang or crash a driver. None leaves it out, with a warning. Default: none.
+    #[cfg(feature = "compile")]
+    pub compiler: Option<crate::shaders::Compiler>,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
-        Self { roots: Vec::new(), max_bytes: 8 << 30, progress: None, lightmap: true, scene: None, animation: None }
+        Self {
+            roots: Vec::new(),
+            max_bytes: 8 << 30,
+            progress: None,
+            lightmap: true,
+            scene: None,
+            animation: None,
+            #[cfg(feature = "compile")]
+            compiler: None,
+        }
     }
 }
 
@@ -88,6 +101,8 @@ pub struct SceneFile {
     pub animation: Animation,
     /// What the file asks for and was left out or replaced, each once. [`load`] also logs them.
     pub warnings: Vec<String>,
+    /// The [scene's time](Scene::time) in frame 0, in seconds.
+    pub start_time: f32,
 }
 
 impl SceneFile {
@@ -95,6 +110,7 @@ impl SceneFile {
     ///
     /// Fails if something that moves was removed, or if the scene refuses a value; other things may have moved by then.
     pub fn pose(&mut self, frame: i64) -> Result<(), SceneError> {
+        self.scene.set_time((self.start_time + frame as f32 / 60.0).clamp(-1e12, 1e12))?;
         self.animation.play(&mut self.scene, frame)?;
         self.orbits.pose(&mut self.scene, frame)
     }
@@ -131,7 +147,7 @@ fn read(path: &Path, options: &ImportOptions) -> error::Result<SceneFile> {
         document.scene = Some(document::Whole(index as u32));
     }
     let buffers = buffers::Buffers::new(&document, &files, binary);
-    let mut assets = assets::Assets::new(&buffers);
+    let mut assets = assets::Assets::new(&buffers, options);
     let channels = channels::read(&buffers, &mut assets, options.animation.as_deref())?;
     // Nodes come first, so that their faults are found before the slow part, and only what they use is decoded.
     let (mut file, lightmap, posed) = nodes::build(&buffers, &mut assets, channels)?;

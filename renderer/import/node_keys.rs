@@ -19,6 +19,7 @@ use crate::scene::{
 pub(super) struct SceneSettings {
     pub defaults: SceneDefaults,
     pub lightmap: Option<String>,
+    pub time: f32,
     pub environment: EnvironmentKeys,
 }
 
@@ -26,6 +27,7 @@ pub(super) const SCENE_KEYS: &[Key<SceneSettings>] = &[
     ("visibility_flags", |to, value| mask(value).map(|value| to.defaults.visibility_flags = value)),
     ("query_flags", |to, value| mask(value).map(|value| to.defaults.query_flags = value)),
     ("shadow_far_distance", |to, value| number(value).map(|value| to.defaults.shadow_far_distance = value)),
+    ("time", |to, value| number(value).map(|value| to.time = value)),
     ("lightmap", |to, value| name(value).map(|value| to.lightmap = Some(value))),
     ("environment", |to, value| Source::parse(value).map(|value| to.environment.map = Some(value))),
     ("environment_intensity", |to, value| number(value).map(|value| to.environment.intensity = Some(value))),

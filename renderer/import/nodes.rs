@@ -95,6 +95,8 @@ impl Builder<'_> {
         let mut settings = SceneSettings::default();
         Keys::read(extras)?.apply(SCENE_KEYS, &mut settings)?;
         self.file.scene.set_defaults(settings.defaults)?;
+        self.file.scene.set_time(settings.time)?;
+        self.file.start_time = settings.time;
         self.file.scene.set_environment(settings.environment.read(self.buffers)?)?;
         Ok(settings.lightmap)
     }

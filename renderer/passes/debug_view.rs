@@ -29,7 +29,7 @@ impl DebugViews {
             streams: geometry::ALL,
             colors: &[OVERDRAW_FORMAT],
             blend: Blend::Sum,
-            ..Raster::new(&shaders::OVERDRAW_VERT, Some(&shaders::OVERDRAW_FRAG))
+            ..Raster::new(&shaders::POSITION_VERT, Some(&shaders::OVERDRAW_FRAG))
         };
         Ok(Self {
             device: device.clone(),
@@ -62,9 +62,11 @@ impl DebugViews {
         let colors = &[(counts.view(), if is_first { Load::CLEAR } else { Load::LOAD })];
         commands.begin_rendering(&Attachments { colors, depth: None, area: area(drawing.size) });
         geometry::bind(commands, drawing.resident);
-        commands.use_pipeline(&self.overdraw, &());
+
         for (list, number) in drawing.plan.kinds.iter().filter_map(|kind| kind.batch()).enumerate() {
             let batch = drawing.resident.instances.batches.get(number);
+            batch.bind_textures(commands, &drawing.resident.assets, self.nearest);
+            commands.use_pipeline(&self.overdraw, &());
             commands.set_faces(!batch.double_sided, batch.mirrored != drawing.frustum.mirrored);
             drawing.culled.draw(commands, drawing.plan, list);
         }

@@ -76,15 +76,15 @@ impl Transparents {
         if self.tile_depths.is_none() {
             self.tile_depths = Some(Pipeline::compute(&self.device, "blended depths", &shaders::BLENDED_DEPTHS_COMP)?);
         }
-        let vertex = if topology == Topology::Points {
-            &shaders::GBUFFER_VERT_POINTS
+        let (bare, vertex) = if topology == Topology::Points {
+            (&shaders::POSITION_VERT_POINTS, &shaders::GBUFFER_VERT_POINTS)
         } else {
-            &shaders::GBUFFER_VERT_READS_DETAIL
+            (&shaders::POSITION_VERT, &shaders::GBUFFER_VERT_READS_DETAIL)
         };
-        for (job, fragment) in [
-            (Job::Range, &shaders::BLENDED_RANGE_FRAG),
-            (Job::Light { format, is_plain: true }, &shaders::TRANSPARENTS_FRAG),
-            (Job::Light { format, is_plain: false }, &shaders::TRANSPARENTS_FRAG_WITH_EVERYTHING),
+        for (job, vertex, fragment) in [
+            (Job::Range, bare, &shaders::BLENDED_RANGE_FRAG),
+            (Job::Light { format, is_plain: true }, vertex, &shaders::TRANSPARENTS_FRAG),
+            (Job::Light { format, is_plain: false }, vertex, &shaders::TRANSPARENTS_FRAG_WITH_EVERYTHING),
         ] {
             if let Entry::Vacant(entry) = self.pipelines.entry((job, topology)) {
                 entry.insert(build(&self.device, job, topology, vertex, fragment)?);

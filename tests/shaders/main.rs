@@ -3,6 +3,7 @@
 #![cfg(feature = "program")]
 
 mod code;
+mod files;
 mod lights;
 mod materials;
 mod reloading;

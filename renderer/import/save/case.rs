@@ -52,15 +52,18 @@ pub fn save_case(scene: &Scene, view: &View, folder: &Path, name: &str) -> io::R
         nodes::add(&contents, &mut glb)?;
         glb.finish(out)
     })?;
-    write_file(&folder.join(format!("{name}.toml")), |out| write_suite(view, name, out).map(|()| Vec::new()))?;
+    write_file(&folder.join(format!("{name}.toml")), |out| write_suite(scene, view, name, out).map(|()| Vec::new()))?;
     Ok(warnings)
 }
 
-fn write_suite(view: &View, name: &str, out: &mut dyn Write) -> io::Result<()> {
+fn write_suite(scene: &Scene, view: &View, name: &str, out: &mut dyn Write) -> io::Result<()> {
     let View { size: [width, height], perspective, exposure, .. } = view;
     writeln!(out, "format = 1\n\n[[case]]\nname = \"{name}\"\nscene = \"{name}.glb\"")?;
     writeln!(out, "size = \"{width}x{height}\"\nperspective = \"{perspective}\"\nexposure = {exposure:?}")?;
+    let parts = scene.objects().flat_map(|(_, object)| object.all_parts());
+    let has_code = parts.filter_map(|part| scene.material(part.material)).any(|material| material.custom.is_some());
     let switches = [
+        ("custom_materials", has_code),
         ("no_light_culling", !view.light_culling),
         ("no_occlusion_culling", !view.occlusion_culling),
         ("show_lights", view.debug.lights),

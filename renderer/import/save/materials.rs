@@ -87,6 +87,13 @@ impl Materials {
         entry["pbrMetallicRoughness"]["metallicFactor"] = metallic.into();
         entry["pbrMetallicRoughness"]["roughnessFactor"] = roughness.into();
         keys.differing("ambient", [&material.ambient, &None], |it| it.map(|color| color.to_array()));
+        if let Some(custom) = &material.custom {
+            keys.differing("vertex_code", [&custom.shader.vertex_code(), &None], |&code| code);
+            keys.differing("surface_code", [&custom.shader.surface_code(), &None], |&code| code);
+            keys.set_list("parameters", custom.parameters.iter().map(|value| value.to_array()).collect());
+            keys.set("reach", custom.reach);
+            keys.set("animated", custom.animated);
+        }
         entry["extras"] = keys.into_extras();
         Ok(entry)
     }

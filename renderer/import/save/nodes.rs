@@ -57,6 +57,7 @@ pub(super) fn add(file: &Contents, glb: &mut Glb) -> io::Result<()> {
     }
     let mut keys = Keys::default();
     keys.scene(scene.defaults());
+    keys.differing("time", [&scene.time(), &0.0], |&time| time);
     if let Some((lightmap, light)) = scene.lightmap().zip(writer.baked_light) {
         keys.set("lightmap", lightmap::data_uri(lightmap, light)?);
     }
