@@ -257,7 +257,7 @@ impl Commands {
         record!(self.cmd_dispatch_indirect(groups.buffer, groups.offset));
     }
 
-    /// Starts a render pass, with its area as viewport and scissor and with no culling.
+    /// Starts a render pass, with its area as viewport and scissor.
     pub fn begin_rendering(&mut self, attachments: &Attachments) {
         self.begin_rendering_with(attachments, None);
     }
@@ -280,8 +280,6 @@ impl Commands {
         let info = vk::RenderingInfo::default().render_area(attachments.area).layer_count(1).color_attachments(&colors);
         record!(self.cmd_begin_rendering(&depth.as_ref().map_or(info, |depth| info.depth_attachment(depth))));
         self.set_viewport(attachments.area, attachments.area);
-        self.set_faces(false, false);
-        self.set_depth_bias(0.0, 0.0);
     }
 
     pub fn end_rendering(&mut self) {
@@ -329,11 +327,16 @@ impl Commands {
         ));
     }
 
-    /// Binds a pipeline, with the resources that are now bound to the numbers that it uses.
+    /// Binds a pipeline, with no culling or bias, and with the resources that are now bound to the numbers that it uses.
     pub fn use_pipeline(&mut self, pipeline: &Pipeline, constants: &impl Pod) {
         self.push_constants(pipeline, constants);
         let pipeline = pipeline.variant(self.material.as_ref());
         record!(self.cmd_bind_pipeline(pipeline.bind_point, pipeline.raw));
+        // Only now: the last pipeline may have been a host's, in which these are not dynamic.
+        if pipeline.bind_point == vk::PipelineBindPoint::GRAPHICS {
+            self.set_faces(false, false);
+            self.set_depth_bias(0.0, 0.0);
+        }
         let writes = pipeline.bindings.iter().map(|binding| {
             self.descriptor_write(binding).unwrap_or_else(|| panic!("binding {} is set", binding.binding))
         });

@@ -32,17 +32,19 @@ pub struct GBufferImages {
 impl GBufferImages {
     pub fn new(device: &Arc<Device>, size: [u32; 2]) -> Result<Self, Error> {
         Ok(Self {
-            packed: Image::new(
+            packed: Image::with_sharing(
                 device,
                 "G-buffer",
                 ImageShape::flat(size, FORMATS[0]),
                 vk::ImageUsageFlags::COLOR_ATTACHMENT,
+                true,
             )?,
-            depth: Image::new(
+            depth: Image::with_sharing(
                 device,
                 "depth",
                 ImageShape::flat(size, DEPTH_FORMAT),
                 vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT,
+                true,
             )?,
             emission: None,
         })

@@ -168,7 +168,6 @@ impl Shadow {
                 let pass = HostPass::Shadow { clamp_depth: region.clamps_depth };
                 host.draw_list(commands, resident, (&redraw.plan, list), pass, constants.clip_from_relative);
                 geometry::bind(commands, resident);
-                commands.set_depth_bias(0.0, 0.0);
                 continue;
             }
             if let Some(batch) = batch {
