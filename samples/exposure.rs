@@ -1,7 +1,7 @@
 //! What makes a picture fit for people: a studio light where the scene has none, exposure, and wireframes.
 
 use anyhow::Result;
-use lucerna::View;
+use lucerna::{AutoExposure, View};
 use lucerna::host::Headless;
 use lucerna::scene::Scene;
 
@@ -26,8 +26,8 @@ fn parse_exposure(text: &str) -> Result<f32, &'static str> {
 }
 
 impl LookArgs {
-    /// Readies the scene and the view for people. Gives a meter, unless the view's exposure is settled.
-    pub fn apply(&self, scene: &mut Scene, view: &mut View) -> Result<Option<Meter>> {
+    /// Readies the scene and the view for people. Says whether the view's exposure is still to be metered.
+    pub fn apply(&self, scene: &mut Scene, view: &mut View) -> Result<bool> {
         (view.debug.lights, view.debug.bounds) = (self.show_lights, self.show_bounds);
         view.exposure = self.exposure.unwrap_or(1.0);
         let has_lights = scene.lights().next().is_some() || scene.environment().is_some();
@@ -35,32 +35,18 @@ impl LookArgs {
             scene.set_environment(Some(crate::studio::environment()?))?;
         }
         // The studio light is made for exposure 1, at which a dark model stays dark and a white one white.
-        Ok((has_lights && self.exposure.is_none()).then(|| Meter(View::new(view.size, view.camera))))
+        Ok(has_lights && self.exposure.is_none())
     }
 }
 
-/// Finds an exposure from a small picture of what a view sees.
-pub struct Meter(View);
-
-impl Meter {
-    /// The exposure for `view`, or `None` if all that it sees is black.
-    pub fn read(&mut self, headless: &mut Headless, scene: &Scene, view: &View) -> Result<Option<f32>> {
-        puffin::profile_function!();
-        let small = &mut self.0;
-        let step = view.size[0].max(view.size[1]).div_ceil(METER_SIDE).max(1);
-        small.size = view.size.map(|side| side.div_ceil(step));
-        (small.camera, small.perspective, small.bake) = (view.camera, view.perspective, view.bake);
-        let radiance = headless.radiance(scene, small)?;
-        Ok(exposure_for(radiance.pixels.iter().map(|pixel| pixel.max_element()).filter(|&value| value > 0.0).collect()))
-    }
-}
-
-/// Meets halfway between a mid-grey median and white highlights. Percentiles ignore lamps and glints, and the
-/// last term keeps a pool of light from burning out when most of the picture is its dim surroundings.
-fn exposure_for(mut values: Vec<f32>) -> Option<f32> {
-    values.sort_unstable_by(f32::total_cmp);
-    let percentile = |percent: usize| values.get(values.len() * percent / 100).copied();
-    let (median, highlight) = (percentile(50)?, percentile(97)?);
-    let balanced = (0.18 / median).sqrt() * (0.9 / highlight).sqrt();
-    Some(balanced.min(1.5 / highlight).clamp(1e-12, 1e12))
+/// The exposure that automatic exposure settles on, from a small picture of what a view sees.
+pub fn meter(headless: &mut Headless, scene: &Scene, view: &View) -> Result<f32> {
+    puffin::profile_function!();
+    let step = view.size[0].max(view.size[1]).div_ceil(METER_SIDE).max(1);
+    let mut small = View::new(view.size.map(|side| side.div_ceil(step)), view.camera);
+    (small.perspective, small.bake) = (view.perspective, view.bake);
+    // At full precision, one frame holds any radiance.
+    (small.full_precision, small.auto_exposure) = (true, Some(AutoExposure::default()));
+    headless.render(scene, &mut small)?;
+    Ok(headless.renderer().metered_exposure(&small).unwrap_or(1.0))
 }

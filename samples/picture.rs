@@ -11,7 +11,7 @@ use lucerna::glam::{Vec2, Vec3};
 use lucerna::host::{Headless, HostError, Image};
 use lucerna::scene::Scene;
 
-use crate::exposure::LookArgs;
+use crate::exposure::{self, LookArgs};
 use crate::output::OutputFile;
 use crate::session::Session;
 
@@ -110,8 +110,8 @@ pub fn expose(
     view: &mut View,
     look: &LookArgs,
 ) -> Result<()> {
-    if let Some(mut meter) = look.apply(scene, view)? {
-        view.exposure = meter.read(headless, scene, view)?.unwrap_or(1.0);
+    if look.apply(scene, view)? {
+        view.exposure = exposure::meter(headless, scene, view)?;
         session.end_frame();
     }
     Ok(())

@@ -8,7 +8,6 @@ use anyhow::{Result, anyhow};
 use lucerna::ash::vk::PresentModeKHR;
 use lucerna::host::{Pacing, Windowed};
 use lucerna::import::SceneFile;
-use lucerna::scene::Camera;
 use lucerna::{DebugView, View};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
@@ -20,7 +19,7 @@ use winit::window::{Window, WindowId};
 use crate::camera_path::CameraPath;
 use crate::capture::gpu_ms;
 use crate::controls::Controls;
-use crate::exposure::{LookArgs, Meter};
+use crate::exposure::LookArgs;
 use crate::open::{self, CameraArgs, SceneArgs};
 use crate::output::OutputFile;
 #[cfg(feature = "overlay")]
@@ -31,10 +30,8 @@ use crate::session::{self, RendererArgs, Session};
 #[cfg(feature = "overlay")]
 use crate::shader_watch::ShaderWatch;
 
-/// How often the title and the meter are brought up to date. Metering drains the frames in flight.
+/// How often the title is brought up to date.
 const UPDATE_PERIOD: Duration = Duration::from_millis(500);
-/// The time in which exposure closes all but 1/e of the gap to the meter's reading, in seconds.
-const ADAPTATION: f64 = 0.4;
 /// How often a window that shows nothing tries again.
 const HIDDEN_PERIOD: Duration = Duration::from_millis(100);
 
@@ -48,6 +45,9 @@ pub struct ViewArgs {
     look: LookArgs,
     #[command(flatten)]
     renderer: RendererArgs,
+    /// Take one sample at each pixel's centre, and blend no frames
+    #[arg(long)]
+    no_anti_aliasing: bool,
     /// Exit after this many frames
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     frames: Option<u64>,
@@ -109,6 +109,8 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
     let mut file = args.scene.open(session)?;
     file.pose(0)?;
     let mut view = args.camera.view(&file)?;
+    view.auto_exposure = args.look.apply(&mut file.scene, &mut view)?.then(Default::default);
+    view.anti_aliasing = !args.no_anti_aliasing;
     let mut viewer = Viewer {
         args,
         session,
@@ -119,8 +121,6 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
         capture,
         #[cfg(feature = "overlay")]
         shaders,
-        meter: args.look.apply(&mut file.scene, &mut view)?,
-        metered: None,
         controls: Controls::new(view.camera, open::subject(&file.scene)),
         file,
         view,
@@ -149,9 +149,6 @@ struct Viewer<'a> {
     shaders: Option<ShaderWatch>,
     file: SceneFile,
     view: View,
-    meter: Option<Meter>,
-    /// The exposure that the view's is moving towards, and the camera that it was read for.
-    metered: Option<(f32, Camera)>,
     controls: Controls,
     /// Where the camera has been, if that is recorded.
     path: Option<CameraPath>,
@@ -210,17 +207,9 @@ impl Viewer<'_> {
         }
 
         let update_is_due = now - self.last_update.0 >= UPDATE_PERIOD;
-        if let Some(meter) = &mut self.meter
-            && self.metered.is_none_or(|(_, camera)| update_is_due && camera != view.camera)
-        {
-            let exposure = meter.read(host.headless(), scene, view)?.unwrap_or(view.exposure);
-            if self.metered.replace((exposure, view.camera)).is_none() {
-                view.exposure = exposure;
-            }
-        }
-        if let Some((exposure, _)) = self.metered {
-            view.exposure *= (exposure / view.exposure).powf(1.0 - (-step / ADAPTATION).exp() as f32);
-        }
+        view.auto_exposure.iter_mut().for_each(|exposure| exposure.elapsed = step as f32);
+        // Anti-aliasing sets it again, unless it has been turned off.
+        view.jitter = Default::default();
 
         #[cfg(feature = "overlay")]
         self.capture.begin(self.frames + 1);
@@ -260,7 +249,11 @@ impl Viewer<'_> {
                 let next = self.view.debug_view.map_or(0, |shown| shown as usize + 1);
                 self.view.debug_view = DebugView::ALL.get(next).copied();
             }
-            KeyCode::KeyR => self.controls.reset(),
+            KeyCode::KeyT => self.view.anti_aliasing ^= true,
+            KeyCode::KeyR => {
+ self.controls.reset();
+ self.view.reset_history();
+ }
             KeyCode::Space => self.paused ^= true,
             KeyCode::Escape => events.exit(),
             #[cfg(feature = "overlay")]

@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use super::baseline::{self, Baseline, Facts, Recording};
 use super::flip::Picture;
 use super::outcome::Limits;
-use crate::exposure::LookArgs;
+use crate::exposure::{self, LookArgs};
 use crate::motion::{Motion, MotionArgs};
 use crate::open::{CameraArgs, SceneArgs};
 use crate::picture;
@@ -50,7 +50,7 @@ pub struct RecordArgs {
 pub fn run(RecordArgs { to, case }: &RecordArgs, session: &Session) -> Result<()> {
     let mut file = case.scene.open(session)?;
     let (motion, mut view) = Motion::new(&case.motion, &case.camera, &mut file)?;
-    let meter = case.look.apply(&mut file.scene, &mut view)?;
+    let is_metered = case.look.apply(&mut file.scene, &mut view)?;
     let mut headless = session.headless(case.renderer.settings()?)?;
 
     headless.renderer_mut().settings.count = true;
@@ -66,8 +66,8 @@ pub fn run(RecordArgs { to, case }: &RecordArgs, session: &Session) -> Result<()
     let mut counters: BTreeMap<_, _> = first.map(|(name, value)| (format!("first_frame.{name}"), value)).collect();
     counters.extend(frames.pop().into_iter().flatten());
 
-    if let Some(mut meter) = meter {
-        view.exposure = meter.read(&mut headless, &file.scene, &view)?.unwrap_or(1.0);
+    if is_metered {
+        view.exposure = exposure::meter(&mut headless, &file.scene, &view)?;
     }
     let image = picture::anti_aliased(session, &mut headless, &file.scene, &mut view, &ProgressBar::hidden())?;
     let device = headless.vulkan().info().clone();

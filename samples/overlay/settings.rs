@@ -32,6 +32,7 @@ pub fn show_view(ui: &mut Ui, subject: &mut Subject) -> Result<()> {
     });
     if let Some(camera) = chosen.map(|index| &file.cameras[index]) {
         subject.controls.camera = Camera::new(file.scene.world_transform(camera.node)?, camera.projection);
+        subject.view.reset_history();
     }
     Ok(())
 }
@@ -43,6 +44,7 @@ pub fn show_quality(ui: &mut Ui, host: &mut Windowed, view: &mut View) -> Result
         let sides = [512, 1024, 2048, 4096, 8192];
         choice(ui, "Shadow atlas", &mut settings.shadow_atlas_size, sides, |side| format!("{side}x{side}"));
         row(ui, "Mirror depth", |ui| ui.add(Slider::new(&mut view.secondary_depth, 0..=4)));
+        row(ui, "Edges", |ui| ui.checkbox(&mut view.anti_aliasing, "anti-aliased"));
         row(ui, "Radiance", |ui| ui.checkbox(&mut view.full_precision, "32-bit floats"));
         row(ui, "Shadows", |ui| ui.checkbox(&mut settings.shadow_cache, "cached"));
         row(ui, "Culling", |ui| {

@@ -63,7 +63,7 @@ fn the_window_shows_the_picture_through_resizes_hiding_and_every_control() {
     let floor = json!({"mesh": 0, "rotation": [0, 0.382_683_4, 0, 0.923_879_5]});
     let folder = Folder::with_scene(&[floor, eye, lamp]);
     let display = Display::start(&folder);
-    let mut view = folder.command("view scene.gltf --size 160x120 --exposure 1 --record-path path.json");
+    let mut view = folder.command("view scene.gltf --size 160x120 --exposure 1 --no-anti-aliasing --record-path path.json");
     let mut viewer = Running(view.env("DISPLAY", &display.name).spawn().unwrap());
     let mut window = String::new();
     wait_until("the title has a frame time", || {
@@ -130,6 +130,20 @@ fn the_window_meters_its_exposure_and_ends_after_its_frames() {
     let _viewer =
         Running(folder.command("view scene.gltf --size 64x64").env("DISPLAY", &display.name).spawn().unwrap());
     wait_until("the floor is well exposed", || (140..230).contains(&display.screenshot([64, 64])[(32, 32)][0]));
+}
+
+#[test]
+fn the_window_anti_aliases_until_a_key_turns_that_off() {
+    // The floor's sides fall in the middles of columns 16 and 48.
+    let floor = json!({"mesh": 0, "translation": [0.031_25, 0, 0]});
+    let folder = Folder::with_scene(&[floor, camera_above(), sun(100.0)]);
+    let (display, expected) = (Display::start(&folder), folder.png("render scene.gltf --size 64x64")[(16, 32)][0]);
+    let _viewer = Running(folder.command("view scene.gltf --size 64x64").env("DISPLAY", &display.name).spawn().unwrap());
+    let edge_error = || display.screenshot([64, 64])[(16, 32)][0].abs_diff(expected);
+    wait_until("the edge is as in the PNG", || edge_error() < 10);
+    let window = display.xdotool("search --name Lucerna");
+    display.xdotool(&format!("windowfocus --sync {window} key t"));
+    wait_until("the edge is hard", || edge_error() > 25);
 }
 
 /// X never makes a window 0x0, as Windows does, so this tells the host so itself. winit finds its display in the
