@@ -17,6 +17,7 @@ use crate::scene::{NodeId, Scene, Topology};
 use crate::shadows::Context;
 use crate::shared::*;
 use crate::stage::Progress;
+use crate::temporal::History;
 use crate::view_state::ViewState;
 use crate::{DebugView, Error, Renderer, Stage, View, ViewCounters};
 
@@ -41,8 +42,6 @@ pub struct Recording {
     uniforms_slice: Slice,
     occlusion: Occlusion,
     mip_bias: i8,
-    /// Whether anti-aliasing has an earlier picture to blend with.
-    has_past_picture: bool,
     /// As `Picture`, with the index of the view's state.
     pictures: SmallVec<[(NodeId, usize, Option<[u32; 2]>); View::MAX_SECONDARY_VIEWS]>,
     /// Where the device will copy its totals.
@@ -100,8 +99,7 @@ impl Recording {
             ..uniforms
         };
         passes.motion_vectors.bind(commands, &resident.assets.placeholder);
-        let motion = state.past.prepare(device, view, &frustum)?;
-        if let Some(motion) = motion {
+        if let Some(motion) = state.past.prepare(device, view, &frustum)? {
             commands.bind(BIND_MOTION_VIEW, belt.write(&[motion])?);
         }
         let uniforms_slice = belt.write(&[uniforms])?;
@@ -122,7 +120,6 @@ impl Recording {
             uniforms_slice,
             occlusion,
             mip_bias: device.bias_samplers(view.mip_bias)?,
-            has_past_picture: motion.is_some_and(|motion| motion.has_past_picture != 0),
             pictures: pictures.collect(),
             totals: belt.write(&[Totals::default()])?,
             census,
@@ -209,15 +206,9 @@ impl Recording {
     fn resolve(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
         let Renderer { passes, resident, belt, views, .. } = renderer;
         let (state, _) = current(views);
-        if let Some(image) = &state.past.motion {
-            passes.motion_vectors.record(
-                commands,
-                belt,
-                resident,
-                (&self.view, &self.frustum),
-                &state.past.journal,
-                image,
-            )?;
+        if let History { motion: Some(image), present: Some(present), journal, .. } = &mut state.past {
+            let seen = (&self.view, &self.frustum);
+            present.blended_moves |= passes.motion_vectors.record(commands, belt, resident, seen, journal, image)?;
         }
         let features = resident.resolve_features(&self.view);
         passes.resolve.record(commands, &state.hdr, &state.counters, &self.uniforms, features);
@@ -279,9 +270,9 @@ impl Recording {
         }
         if let Some(images) = &past.accumulation {
             present.is_accumulated = true;
-            let exposure = past.exposure();
-            passes.meter.bind(commands, hdr, exposure);
-            passes.anti_alias.record(commands, images, view.size, self.has_past_picture, exposure.is_some());
+            let take = *present;
+            passes.meter.bind(commands, hdr, past.exposure());
+            passes.anti_alias.record(commands, images, view.size, &take);
         }
         Ok(())
     }

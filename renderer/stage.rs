@@ -29,7 +29,8 @@ pub enum Resource {
     TileLists,
     /// The atlas of all shadow maps: an array of `D32_SFLOAT`.
     ShadowMaps,
-    /// Exposed radiance: `R16G16B16A16_SFLOAT`, or 32 bits at full precision.
+    /// Exposed radiance: `R16G16B16A16_SFLOAT`, or 32 bits at full precision. Alpha is the share of the opaque
+    /// surface that shows through blended ones. After anti-aliasing it is another image, of 16 bits, with an alpha of 1.
     Hdr,
     /// From each pixel to where its opaque surface was in the view's last frame, in pixels with +Y down, free of jitter:
     /// `R16G16_SFLOAT`. Only with [`View::motion_vectors`](crate::View::motion_vectors) or anti-aliasing.

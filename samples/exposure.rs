@@ -1,9 +1,9 @@
 //! What makes a picture fit for people: a studio light where the scene has none, exposure, and wireframes.
 
 use anyhow::Result;
-use lucerna::{AutoExposure, View};
 use lucerna::host::Headless;
 use lucerna::scene::Scene;
+use lucerna::{AutoExposure, View};
 
 /// The longer side of the picture that is metered, in pixels.
 const METER_SIDE: u32 = 128;

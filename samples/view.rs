@@ -251,9 +251,9 @@ impl Viewer<'_> {
             }
             KeyCode::KeyT => self.view.anti_aliasing ^= true,
             KeyCode::KeyR => {
- self.controls.reset();
- self.view.reset_history();
- }
+                self.controls.reset();
+                self.view.reset_history();
+            }
             KeyCode::Space => self.paused ^= true,
             KeyCode::Escape => events.exit(),
             #[cfg(feature = "overlay")]

@@ -9,7 +9,7 @@
 #include "motion.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
-layout(push_constant) uniform constants_block { uint is_metered; };
+layout(push_constant) uniform constants_block { uint is_metered, blended_moves; };
 
 layout(binding = BIND_HDR) uniform sampler2D hdr_image;
 layout(binding = BIND_DEPTH) uniform sampler2D depth_image;
@@ -32,31 +32,22 @@ struct Sample {
     vec3 color;
     vec3 light;
     float depth;
+    // How much of it is blended surfaces.
+    float cover;
 };
 
 Sample sample_at(vec2 pixel) {
     vec2 uv = uv_of_pixel(pixel);
-    vec3 color = clamp(textureLod(hdr_image, uv, 0.0).rgb, 0.0, HALF_MAX);
+    vec4 stored = textureLod(hdr_image, uv, 0.0);
+    vec3 color = clamp(stored.rgb, 0.0, HALF_MAX);
     float depth = textureLod(depth_image, uv, 0.0).r;
     // Even black has a sheen.
     vec3 base = depth > 0.0 ? gbuffer_color(textureLod(gbuffer_image, uv, 0.0)) + 0.02 : vec3(1.0);
-    return Sample(color, min(color / base, HALF_MAX), depth);
+    return Sample(color, min(color / base, HALF_MAX), depth, 1.0 - stored.a);
 }
 
 vec2 past_uv(vec2 place) {
     return clamp(place, vec2(0.5), motion.past_size - 0.5) * view.texel;
-}
-
-// Catmull-Rom's filter without its corners, in five bilinear reads.
-vec3 past_color_at(vec2 place) {
-    vec2 base = floor(place - 0.5) + 0.5, t = place - base, rest = 1.0 - t;
-    vec2 before = -0.5 * t * rest * rest, after = -0.5 * t * t * rest, inner = 1.0 - before - after;
-    vec2 middle = base + t * (0.5 + t * (2.0 - 1.5 * t)) / inner;
-    vec2 places[5] = {middle, {base.x - 1.0, middle.y}, {base.x + 2.0, middle.y}, {middle.x, base.y - 1.0}, {middle.x, base.y + 2.0}};
-    float weights[5] = {inner.x * inner.y, before.x * inner.y, after.x * inner.y, inner.x * before.y, inner.x * after.y};
-    vec4 sum = vec4(0.0);
-    [[unroll]] for (uint i = 0u; i < 5u; i++) sum += vec4(textureLod(past_colors, past_uv(places[i]), 0.0).rgb, 1.0) * weights[i];
-    return sum.rgb / sum.w;
 }
 
 // How far below white a display shows a value. Blending these keeps one bright sample from filling its pixel.
@@ -66,6 +57,27 @@ vec3 headroom(vec3 value) {
 
 vec3 from_headroom(vec3 room) {
     return mix(1.0 - room, ROOM * ROOM / max(room, 1e-30) + KNEE - ROOM, lessThan(room, vec3(ROOM)));
+}
+
+// The past's `headroom` at `scale` times its value, by Catmull-Rom's filter without its corners. The four texels in the
+// middle are read one by one, or a bright one would spread further with each frame.
+vec3 past_headroom(vec2 place, vec3 scale) {
+    place = clamp(place, vec2(0.5), motion.past_size - 0.5);
+    vec2 base = floor(place - 0.5) + 0.5, t = place - base, rest = 1.0 - t;
+    vec2 before = -0.5 * t * rest * rest, after = -0.5 * t * t * rest, inner = 1.0 - before - after;
+    vec2 share = t * (0.5 + t * (2.0 - 1.5 * t)) / inner, middle = base + share;
+    vec2 places[8] = {
+        base, {base.x + 1.0, base.y}, {base.x, base.y + 1.0}, base + 1.0,
+        {base.x - 1.0, middle.y}, {base.x + 2.0, middle.y}, {middle.x, base.y - 1.0}, {middle.x, base.y + 2.0}};
+    vec2 first = inner * (1.0 - share), second = inner * share;
+    float weights[8] = {
+        first.x * first.y, second.x * first.y, first.x * second.y, second.x * second.y,
+        before.x * inner.y, after.x * inner.y, inner.x * before.y, inner.x * after.y};
+    vec4 sum = vec4(0.0);
+    [[unroll]] for (uint i = 0u; i < 8u; i++) {
+        sum += vec4(headroom(textureLod(past_colors, past_uv(places[i]), 0.0).rgb * scale), 1.0) * weights[i];
+    }
+    return sum.rgb / sum.w;
 }
 
 // From 0 to 1: how surely the past is the surface that is here now. `still` is the nearest pixel's `camera_motion`.
@@ -87,8 +99,8 @@ void main() {
         vec2 at = clamp(pixel + vec2(i % 3 - 1, i / 3 - 1), vec2(0.0), vec2(view.size - 1u));
         Sample near = sample_at(at);
         if (near.depth > high.depth) nearest_pixel = at;
-        low = Sample(min(low.color, near.color), min(low.light, near.light), min(low.depth, near.depth));
-        high = Sample(max(high.color, near.color), max(high.light, near.light), max(high.depth, near.depth));
+        low = Sample(min(low.color, near.color), min(low.light, near.light), min(low.depth, near.depth), 0.0);
+        high = Sample(max(high.color, near.color), max(high.light, near.light), max(high.depth, near.depth), max(high.cover, near.cover));
     }
 
     // An edge moves with the surface in front.
@@ -103,12 +115,15 @@ void main() {
         vec3 past_light = past.rgb * motion.exposure_ratio, allowed_light = clamp(past_light, low.light, high.light);
         // The past is lit anew, which keeps its detail. The less that can be trusted, the fewer frames it counts for.
         vec3 relit = (allowed_light * gain + 1e-3) / (past_light * gain + 1e-3), kept = min(relit, 1.0 / relit);
-        vec3 past_color = clamp(past_color_at(place) * motion.exposure_ratio * relit, low.color, high.color);
+        vec3 past_room = past_headroom(place, motion.exposure_ratio * gain * relit);
+        past_room = clamp(past_room, headroom(high.color * gain), headroom(low.color * gain));
         float trust = min(min(kept.r, kept.g), kept.b);
         trust *= trust * is_same_surface(textureLod(past_surfaces, past_uv(place), 0.0).xy, own_motion, still, high.depth, low.depth);
         vec2 between = abs(fract(place) - 0.5);
         frames = min(past.a * trust + 1.0, mix(float(ACCUMULATED_FRAMES), FRAMES_IN_MOTION, min(4.0 * (between.x + between.y), 1.0)));
-        color = from_headroom(mix(headroom(past_color * gain), headroom(color * gain), 1.0 / frames)) / gain;
+        // Blended surfaces have no motion vectors.
+        if (blended_moves != 0u) frames = min(frames, 1.0 / clamp(1.5 * high.cover, 0.01, 1.0));
+        color = from_headroom(mix(past_room, headroom(color * gain), 1.0 / frames)) / gain;
         light = mix(allowed_light, light, 1.0 / frames);
     }
     imageStore(next_colors, own, vec4(clamp(color, 0.0, HALF_MAX), 1.0));

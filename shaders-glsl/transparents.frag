@@ -43,6 +43,7 @@ void main() {
     // What a dielectric does not reflect goes straight through, tinted.
     float away = 1.0 - min(abs(pixel.lobe.n_dot_v), 1.0), reflected = mix(DIELECTRIC_F0, 1.0, away * away * away * away * away);
     kept = vec4(mix(vec3(1.0), base * (transmission * (1.0 - it.metallic) * (1.0 - reflected)), alpha), 1.0);
+    kept.a = max(max(kept.r, kept.g), kept.b);
     // The limit keeps the sum finite.
     added = vec4(min(alpha * color, 0.99 * view.hdr_max * (1.0 - kept.rgb)), 0.0);
 }

@@ -44,7 +44,7 @@ impl Blend {
             .color_blend_op(operation)
             .src_color_blend_factor(vk::BlendFactor::ONE)
             .dst_color_blend_factor(kept)
-            .dst_alpha_blend_factor(vk::BlendFactor::ONE)
+            .dst_alpha_blend_factor(kept)
             .color_write_mask(vk::ColorComponentFlags::RGBA)
     }
 }

@@ -8,6 +8,7 @@ use super::shaders;
 use crate::Error;
 use crate::gpu::{Commands, Device, Image, ImageShape, Pipeline, SamplerState};
 use crate::shared::*;
+use crate::temporal::Take;
 
 /// The blended colour, the blended light that fell on it, and the last depth and motion. `anti_alias.comp` packs them.
 const FORMATS: [Format; 3] = [Format::R16G16B16A16_SFLOAT, Format::R16G16B16A16_SFLOAT, Format::R32G32_UINT];
@@ -53,17 +54,10 @@ impl AntiAlias {
     }
 
     /// Needs the view's motion vectors, and its picture and exposure bound.
-    pub fn record(
-        &self,
-        commands: &mut Commands,
-        images: &Accumulation,
-        size: [u32; 2],
-        has_past: bool,
-        is_metered: bool,
-    ) {
+    pub fn record(&self, commands: &mut Commands, images: &Accumulation, size: [u32; 2], take: &Take) {
         commands.begin_pass(c"anti-alias");
         for ((past, next), i) in images.past.iter().zip(&images.next).zip(0..) {
-            if !has_past {
+            if !take.has_past_picture {
                 past.discard_contents();
                 commands.transition(past, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
             }
@@ -72,7 +66,8 @@ impl AntiAlias {
             commands.bind_image(BIND_PAST_IMAGES + i, past, self.samplers[i as usize]);
             commands.bind_image(BIND_NEXT_IMAGES + i, next, vk::Sampler::null());
         }
-        commands.dispatch(&self.pipeline, &u32::from(is_metered), [size[0].div_ceil(8), size[1].div_ceil(8), 1]);
+        let constants = [take.reading.is_some(), take.blended_moves].map(u32::from);
+        commands.dispatch(&self.pipeline, &constants, [size[0].div_ceil(8), size[1].div_ceil(8), 1]);
         images.next.iter().for_each(|image| commands.transition(image, ImageLayout::SHADER_READ_ONLY_OPTIMAL));
         commands.end_pass();
     }

@@ -47,7 +47,7 @@ impl MotionVectors {
         })
     }
 
-    /// Needs the view's depth, and leaves `image` bound for shaders to read.
+    /// Needs the view's depth, and leaves `image` bound for shaders to read. Says whether a blended instance has moved.
     pub fn record(
         &mut self,
         commands: &mut Commands,
@@ -56,9 +56,9 @@ impl MotionVectors {
         (view, frustum): (&View, &Frustum),
         journal: &Journal,
         image: &Image,
-    ) -> Result<(), Error> {
+    ) -> Result<bool, Error> {
         puffin::profile_function!();
-        self.plan(resident, view, frustum, journal);
+        let blended_moves = self.plan(resident, view, frustum, journal);
         commands.bind(BIND_PAST_INSTANCES, belt.write(&self.earlier)?);
         commands.bind(BIND_POSES, belt.write(&journal.poses)?);
 
@@ -76,22 +76,22 @@ impl MotionVectors {
         commands.transition(image, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
         commands.end_pass();
         self.bind(commands, image);
-        Ok(())
+        Ok(blended_moves)
     }
 
     pub fn bind(&self, commands: &mut Commands, image: &Image) {
         commands.bind_image(BIND_MOTION, image, self.nearest);
     }
 
-    /// Finds the instances in view that the journal has.
+    /// Finds the opaque instances in view that the journal has, and says whether it has blended ones too.
     fn plan(
         &mut self,
         Resident { instances, deformed, .. }: &Resident,
         view: &View,
         frustum: &Frustum,
         journal: &Journal,
-    ) {
-        let chunks = &instances.chunks;
+    ) -> bool {
+        let (chunks, mut has_blended) = (&instances.chunks, false);
         self.found.clear();
         for (entry, place) in journal.entries.iter().zip(0..).filter(|(entry, _)| instances.holds(entry.node)) {
             for &slot in chunks.slots_of(entry.node.slot()) {
@@ -100,10 +100,11 @@ impl MotionVectors {
                     && record.visibility_flags & view.visibility_mask != 0
                     && record.exclusion & view.perspective.draw_bit().bits() == 0
                     && view.queues.contains(instances.batches.get(batch).order.0)
-                    && !instances.batches.get(batch).blended
                     && frustum.volume.may_touch(&chunks.member(slot).bounds)
                 {
-                    self.found.push((batch, slot, place));
+                    let is_blended = instances.batches.get(batch).blended;
+                    has_blended |= is_blended;
+                    self.found.extend((!is_blended).then_some((batch, slot, place)));
                 }
             }
         }
@@ -120,6 +121,7 @@ impl MotionVectors {
                 posed_from: posed.map_or(NONE, |_| vertex_offset),
             }
         }));
+        has_blended
     }
 
     fn draw_objects(
@@ -133,7 +135,6 @@ impl MotionVectors {
         let (records, mut drawn) = (&resident.instances.chunks.records, 0u32);
         let triangles = |slot| (records.get(slot).first_index, records.get(slot).vertex_offset);
         geometry::bind(commands, resident);
-
         for list in self.found.chunk_by(|a, b| a.0 == b.0) {
             let batch = resident.instances.batches.get(list[0].0);
             batch.bind_textures(commands, &resident.assets, self.nearest);

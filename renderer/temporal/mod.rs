@@ -33,6 +33,10 @@ pub(crate) struct Take {
     size: [u32; 2],
     exposure: f32,
     has_motion: bool,
+    /// Whether anti-aliasing has an earlier picture to blend with.
+    pub has_past_picture: bool,
+    /// Whether blended surfaces may have moved over what is behind them.
+    pub blended_moves: bool,
     pub is_accumulated: bool,
     /// Where the device copies the exposure that it metered.
     pub reading: Option<Slice>,
@@ -97,6 +101,7 @@ impl History {
         }
 
         let size = UVec2::from(view.size).as_dvec2();
+        let past = self.past_of(view).filter(|past| past.has_motion);
         let present = Take {
             number: self.past.map_or(0, |past| past.number + 1),
             cuts: view.cuts,
@@ -105,14 +110,16 @@ impl History {
             size: view.size,
             exposure: view.exposure,
             has_motion,
+            has_past_picture: past.is_some_and(|past| past.is_accumulated && past.exposure > 0.0),
+            blended_moves: past.is_some_and(|past| past.position != frustum.eye.position),
             is_accumulated: false,
             reading: None,
         };
         self.present = Some(present);
-        let past = self.past_of(view).filter(|past| past.has_motion).unwrap_or(present);
-        if self.past_of(view).is_none() {
+        if past.is_none() {
             self.journal.clear();
         }
+        let past = past.unwrap_or(present);
         Ok(has_motion.then(|| {
             let past_clip_from_relative =
                 past.clip_from_relative * DMat4::from_translation(present.position - past.position);
@@ -125,7 +132,7 @@ impl History {
                 past_camera_high,
                 exposure_ratio: (view.exposure / past.exposure).clamp(1e-12, 1e12),
                 past_camera_low,
-                has_past_picture: (past.is_accumulated && past.exposure > 0.0).into(),
+                has_past_picture: present.has_past_picture.into(),
                 clip_jitter: view.clip_jitter(),
                 past_size: UVec2::from(past.size).as_vec2(),
             }

@@ -63,7 +63,8 @@ fn the_window_shows_the_picture_through_resizes_hiding_and_every_control() {
     let floor = json!({"mesh": 0, "rotation": [0, 0.382_683_4, 0, 0.923_879_5]});
     let folder = Folder::with_scene(&[floor, eye, lamp]);
     let display = Display::start(&folder);
-    let mut view = folder.command("view scene.gltf --size 160x120 --exposure 1 --no-anti-aliasing --record-path path.json");
+    let mut view =
+        folder.command("view scene.gltf --size 160x120 --exposure 1 --no-anti-aliasing --record-path path.json");
     let mut viewer = Running(view.env("DISPLAY", &display.name).spawn().unwrap());
     let mut window = String::new();
     wait_until("the title has a frame time", || {
@@ -138,7 +139,8 @@ fn the_window_anti_aliases_until_a_key_turns_that_off() {
     let floor = json!({"mesh": 0, "translation": [0.031_25, 0, 0]});
     let folder = Folder::with_scene(&[floor, camera_above(), sun(100.0)]);
     let (display, expected) = (Display::start(&folder), folder.png("render scene.gltf --size 64x64")[(16, 32)][0]);
-    let _viewer = Running(folder.command("view scene.gltf --size 64x64").env("DISPLAY", &display.name).spawn().unwrap());
+    let _viewer =
+        Running(folder.command("view scene.gltf --size 64x64").env("DISPLAY", &display.name).spawn().unwrap());
     let edge_error = || display.screenshot([64, 64])[(16, 32)][0].abs_diff(expected);
     wait_until("the edge is as in the PNG", || edge_error() < 10);
     let window = display.xdotool("search --name Lucerna");

@@ -27,14 +27,16 @@ fn a_size_up_to_the_largest_allocates_nothing_and_draws_the_same() -> Outcome {
     stage.put(ground(2.0, 2.0), glowing, Transform::at(2.0, 0.1, 2.5))?;
     let glass = Material { base_color: Vec4::splat(0.5), alpha_mode: AlphaMode::Blend, ..matte(GRAY) };
     stage.put(ground(3.0, 3.0), glass, Transform::at(-1.0, 0.3, 2.5))?;
-    let mut view = overview([1, 1]);
+    let mut view = overview(SMALL);
     (view.largest_size, view.motion_vectors) = (Some(SMALL), true);
-    let mut memory = None;
+    // Light lists grow to what the largest size asks for.
+    (0..8).try_for_each(|_| gpu.radiance(&stage, &mut view).map(drop))?;
+    let memory = gpu.renderer().memory_bytes();
     for size in [[40, 30], SMALL, [17, 15], [95, 61], [1, 1], [96, 3], [64, 64]] {
         view.size = size;
         let picture = gpu.radiance(&stage, &mut view)?;
         assert_close(&format!("{size:?}"), &picture, &fresh.radiance(&stage, &mut fresh_copy(&view))?, 1e-5, 0);
-        assert_eq!(gpu.renderer().memory_bytes(), *memory.get_or_insert(gpu.renderer().memory_bytes()), "{size:?}");
+        assert_eq!(gpu.renderer().memory_bytes(), memory, "{size:?}");
     }
 
     let mirror = Object { secondary: SecondaryKind::Mirror.into(), ..stage.model(quad(6.0, 3.0), matte(GRAY))? };
