@@ -4,7 +4,7 @@
 #ifndef LUCERNA_GLSL
 #define LUCERNA_GLSL
 
-#define WITH_RECTS
+#define WITH_IMAGES
 #include "shade.glsl"
 
 layout(binding = BIND_GBUFFER) uniform usampler2D gbuffer_image;
@@ -40,7 +40,7 @@ vec3 light_surface(vec2 at, vec3 position, Fragment fragment) {
     return shade_in_tile(pixel, colors, at);
 }
 
-// The sum of `Cd * E` that arrives at a point from any direction, without ambient light.
+// The sum of `Cd * E` that arrives at a point from any direction, without ambient light or the environment.
 vec3 light_air(vec2 at, vec3 position) {
     Pixel pixel;
     Colors colors;
@@ -57,13 +57,15 @@ vec3 light_air(vec2 at, vec3 position) {
         if (entry_has(entry, LIGHT_RECT)) {
             add_rect_light(sums, pixel, entry, to_light);
         } else if (squared <= range * range) {
-            sums.radiance += lights[light.index].diffuse * punctual_strength(pixel, entry, to_light, squared, inverse);
+            float e = punctual_strength(pixel, entry, to_light, squared, inverse);
+            sums.radiance += lights[light.index].diffuse * tint_of(pixel, entry, to_light, e) * e;
         }
     }
     for (uint i = 0u; i < view.global_light_count; i++) {
         GlobalLight light = global_lights[i];
         if ((light.flags & (LIGHT_AMBIENT | LIGHT_CONFINED | LIGHT_OVER_LIGHTMAP)) != 0u) continue;
         pixel.receiver.face_normal = light.to_light;
+        if ((light.flags & LIGHT_PATTERNED) != 0u) light.diffuse *= sun_pattern(light, position);
         sums.radiance += light.diffuse * sun_shadow(pixel.receiver, light, -HUGE);
     }
     return sums.radiance + PI * sums.rect_diffuse;

@@ -3,7 +3,7 @@
 use lucerna::Stage::*;
 use lucerna::ash::vk;
 use lucerna::glam::{DVec3, Vec3, dvec3, vec2, vec3};
-use lucerna::scene::{AlphaMode, Light, LightKind, Material, Spot, Transform};
+use lucerna::scene::{AlphaMode, Cookie, Light, LightKind, LightPattern, Material, Spot, Transform};
 use lucerna::{Error, RendererSettings, Resource, View};
 
 use crate::host::Host;
@@ -134,10 +134,14 @@ fn a_hosts_fog_gets_the_lights_in_the_air_and_goes_behind_walls() -> Outcome {
     stage.put(ground(30.0, 30.0), matte(Vec3::ZERO), Transform::IDENTITY)?;
     stage.put(ground(30.0, 30.0), matte(Vec3::ZERO), Transform::at(-15.0, 9.0, 0.0))?;
     stage.put(ground(30.0, 30.0), matte(Vec3::ZERO), Transform::at(0.0, 3.0, 16.0))?;
-    stage.lamp(Light::directional(Vec3::X, 0.5), Transform::IDENTITY.facing(Vec3::NEG_Y))?;
+    // Its cookie turns a white light red, and a second one turns the lamp green.
+    let filter = |rgba: [u8; 4]| Cookie::new([1, 1], rgba.into()).map(LightPattern::cookie);
+    let sun = stage.lamp(Light::directional(Vec3::ONE, 0.5), Transform::IDENTITY.facing(Vec3::NEG_Y))?;
+    stage.set_light_pattern(sun, filter([255, 0, 0, 255])?)?;
     // These reach no opaque surface.
     let (lamp, panel) = (dvec3(1.0, 2.3, -0.5), dvec3(-1.0, 2.5, -0.5));
-    stage.lamp(Light::point(Vec3::Y, 0.2, 1.2), Transform::from_translation(lamp))?;
+    let green = stage.lamp(Light::point(Vec3::ONE, 0.2, 1.2), Transform::from_translation(lamp))?;
+    stage.set_light_pattern(green, filter([0, 255, 0, 255])?)?;
     let rect = Light { kind: LightKind::Rect { size: vec2(0.02, 0.02) }, ..Light::point(Vec3::Z, 100.0, 1.2) };
     stage.lamp(rect, Transform::from_translation(panel).facing(Vec3::NEG_Y))?;
     let away = Light { kind: LightKind::Spot(Spot::degrees(20.0, 40.0)), ..Light::point(Vec3::ONE, 9.0, 1.2) };

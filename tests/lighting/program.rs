@@ -32,3 +32,16 @@ fn the_studio_shows_polished_metal_bright_and_grey_on_black() {
     assert!(picture.pixels().all(|pixel| pixel[0] == pixel[1] && pixel[1] == pixel[2]));
     assert!(picture.pixels().filter(|pixel| pixel[0] > 100).count() > 40);
 }
+
+#[test]
+fn the_terrace_has_a_sky_scallops_on_its_wall_and_colours_on_its_floor() {
+    let picture = Folder::new().exr("render terrace --size 160x90");
+    let at = |x: usize, y: usize| picture.pixels[160 * y + x];
+    assert!(at(100, 2).z > 0.1, "{}", at(100, 2));
+    // Under a lamp, and between two.
+    assert!(at(37, 33).x > 2.0 * at(22, 31).x, "{} and {}", at(37, 33), at(22, 31));
+    let floor = lucerna::host::Image { size: [160, 25], pixels: picture.pixels[160 * 60..160 * 85].into() };
+    assert!(
+        count(&floor, |it| it.y > 1.3 * it.x.max(it.z)) > 40 && count(&floor, |it| it.z > 1.3 * it.x.max(it.y)) > 20
+    );
+}
