@@ -122,8 +122,6 @@ impl Transparents {
             depth,
         );
         geometry::bind(commands, resident);
-        // A decal that lies in an opaque surface wins over it.
-        commands.set_depth_bias(16.0, 1.0 / 64.0);
         for run in draws.chunk_by(|a, b| a.batch == b.batch) {
             let batch = resident.instances.batches.get(run[0].batch);
             let mut texture_use = batch.texture_use();
@@ -131,6 +129,8 @@ impl Transparents {
             batch.bind_textures(commands, &resident.assets, self.nearest);
             commands.use_pipeline(&self.pipelines[&(job, batch.topology)], &texture_use);
             commands.set_faces(!batch.double_sided, batch.mirrored != mirrored);
+            // A decal that lies in an opaque surface wins over it.
+            commands.set_depth_bias(16.0, 1.0 / 64.0);
             let has_two_sides = batch.double_sided && batch.topology == Topology::Triangles && job != Job::Range;
             let sides: &[Cull] = if has_two_sides { &[Cull::FRONT, Cull::BACK] } else { &[Cull::NONE] };
             // An object's far side goes first.

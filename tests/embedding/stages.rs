@@ -3,7 +3,7 @@
 use lucerna::Stage::*;
 use lucerna::ash::vk;
 use lucerna::glam::{DVec3, Vec3, dvec3, vec2, vec3};
-use lucerna::scene::{AlphaMode, Cookie, Light, LightKind, LightPattern, Material, Spot, Transform};
+use lucerna::scene::{AlphaMode, Cookie, Light, LightKind, LightPattern, Material, Object, Spot, Transform};
 use lucerna::{Error, RendererSettings, Resource, View};
 
 use crate::host::Host;
@@ -133,7 +133,8 @@ fn a_hosts_fog_gets_the_lights_in_the_air_and_goes_behind_walls() -> Outcome {
     // The fog is a level sheet at a height of 2. A roof above the camera shades its half at -X.
     stage.put(ground(30.0, 30.0), matte(Vec3::ZERO), Transform::IDENTITY)?;
     stage.put(ground(30.0, 30.0), matte(Vec3::ZERO), Transform::at(-15.0, 9.0, 0.0))?;
-    stage.put(ground(30.0, 30.0), matte(Vec3::ZERO), Transform::at(0.0, 3.0, 16.0))?;
+    let wall = Object { cast_shadows: false, ..stage.model(ground(30.0, 30.0), matte(Vec3::ZERO))? };
+    stage.add_object(None, Transform::at(0.0, 3.0, 16.0), wall)?;
     // Its cookie turns a white light red, and a second one turns the lamp green.
     let filter = |rgba: [u8; 4]| Cookie::new([1, 1], rgba.into()).map(LightPattern::cookie);
     let sun = stage.lamp(Light::directional(Vec3::ONE, 0.5), Transform::IDENTITY.facing(Vec3::NEG_Y))?;
