@@ -7,9 +7,11 @@ use lucerna::scene::{CustomMaterial, Material};
 use lucerna::shaders::{Compiler, Glsl, MaterialShader};
 
 /// Moves by parameter 0 in the mesh, by 1 each second, by 2 in the world, and by 3 times the normal texture's red.
+/// 7 folds the mesh flat.
 pub const VERTEX: &str = "
 void material_vertex(inout MaterialVertex vertex) {
     vertex.custom = vec4(world_from_mesh(vertex.position), 1.0);
+    vertex.position.y = mix(vertex.position.y, abs(vertex.position.y) * 0.1, material_parameter(7).x);
     vertex.position += material_parameter(0).xyz + material_parameter(1).xyz * material_time();
     vertex.position += mesh_from_world(material_parameter(2).xyz);
     vertex.position += material_parameter(3).xyz * textureLod(normal_texture, vertex.uv, 0.0).r;

@@ -170,12 +170,8 @@ fn a_discard_cuts_an_opaque_material_and_its_cached_shadows() -> Outcome {
 }
 
 #[test]
-fn a_solid_that_code_turns_inside_out_still_casts_from_both_faces() -> Outcome {
-    let flips = Glsl::new(
-        "flip.glsl",
-        "void material_vertex(inout MaterialVertex it) { it.position.y = abs(it.position.y) * 0.1; }",
-    );
-    let flat = with(matte(GRAY), &Compiler::default().material(Some(flips), None)?, &[]);
+fn a_solid_that_code_folds_flat_still_casts_from_both_faces() -> Outcome {
+    let flat = with(matte(GRAY), &GENERAL, &[(7, Vec4::X)]);
     // All of it lies in one plane, and a third of that is covered only by faces that look down.
     let mut wedge = block();
     wedge.positions.iter_mut().filter(|corner| corner.y > 0.0).for_each(|corner| corner.x -= 0.5);
@@ -219,7 +215,7 @@ fn a_wall_that_code_moves_or_cuts_does_not_hide_a_mirror() -> Outcome {
         }
         pictures.push(gpu.radiance(&stage, &mut view())?);
     }
-    // Other bounds round the shadows' edges otherwise. The mirror has over 600 pixels.
+    // Other bounds round the shadows' edges otherwise. The mirror has several hundred pixels.
     assert_close("moved", &pictures[1], &pictures[0], 0.02, 60);
     assert_close("cut", &pictures[2], &pictures[0], 0.02, 60);
     Ok(())
