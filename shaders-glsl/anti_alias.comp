@@ -26,7 +26,7 @@ layout(binding = BIND_NEXT_IMAGES + 2u) uniform restrict writeonly uimage2D next
 
 const float HALF_MAX = 65504.0;
 // Each frame between pixels blurs the past a little, so a moving one holds fewer.
-const float FRAMES_IN_MOTION = 5.0;
+const float FRAMES_IN_MOTION = 4.0;
 
 struct Sample {
     vec3 color;
@@ -117,8 +117,8 @@ void main() {
         vec3 relit = (allowed_light * gain + 1e-3) / (past_light * gain + 1e-3), kept = min(relit, 1.0 / relit);
         vec3 past_room = past_headroom(place, motion.exposure_ratio * gain * relit);
         past_room = clamp(past_room, headroom(high.color * gain), headroom(low.color * gain));
-        float trust = min(min(kept.r, kept.g), kept.b);
-        trust *= trust * is_same_surface(textureLod(past_surfaces, past_uv(place), 0.0).xy, own_motion, still, high.depth, low.depth);
+        float trust = pow(min(min(kept.r, kept.g), kept.b), 8.0);
+        trust *= is_same_surface(textureLod(past_surfaces, past_uv(place), 0.0).xy, own_motion, still, high.depth, low.depth);
         vec2 between = abs(fract(place) - 0.5);
         frames = min(past.a * trust + 1.0, mix(float(ACCUMULATED_FRAMES), FRAMES_IN_MOTION, min(4.0 * (between.x + between.y), 1.0)));
         // Blended surfaces have no motion vectors.

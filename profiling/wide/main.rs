@@ -11,6 +11,7 @@ mod shaders;
 #[allow(dead_code, reason = "the samples' shapes, of which a few are needed")]
 #[path = "../../samples/scenes/shapes.rs"]
 mod shapes;
+mod temporal;
 mod town;
 
 use std::time::Instant;
@@ -27,9 +28,17 @@ struct Case {
 fn main() -> Result<()> {
     let word = std::env::args().skip(1).find(|argument| !argument.starts_with("--")).unwrap_or_default();
     println!("| Case | Small | ms | Large | ms |\n|---|--:|--:|--:|--:|");
-    for case in [edits::CASES, frames::CASES, lighting::CASES, measuring::CASES, shaders::CASES, commands::CASES]
-        .into_iter()
-        .flatten()
+    for case in [
+        edits::CASES,
+        frames::CASES,
+        lighting::CASES,
+        measuring::CASES,
+        shaders::CASES,
+        temporal::CASES,
+        commands::CASES,
+    ]
+    .into_iter()
+    .flatten()
     {
         if case.name.contains(&word) {
             let [small, large] = case.sizes;

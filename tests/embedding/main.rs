@@ -11,3 +11,4 @@ mod pipelines;
 mod stages;
 #[path = "../support/mod.rs"]
 mod support;
+mod temporal;
