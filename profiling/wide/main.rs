@@ -11,6 +11,7 @@ mod shaders;
 #[allow(dead_code, reason = "the samples' shapes, of which a few are needed")]
 #[path = "../../samples/scenes/shapes.rs"]
 mod shapes;
+mod streaming;
 mod temporal;
 mod town;
 
@@ -34,6 +35,7 @@ fn main() -> Result<()> {
         lighting::CASES,
         measuring::CASES,
         shaders::CASES,
+        streaming::CASES,
         temporal::CASES,
         commands::CASES,
     ]

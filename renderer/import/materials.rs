@@ -181,7 +181,7 @@ impl Converter<'_, '_> {
         let Some(info) = info else { return Ok(None) };
         let document = self.assets.document;
         let texture = info.index.of(&document.textures, "texture")?;
-        let Some(image) = texture.extensions.webp.source.or(texture.source).or(texture.extensions.basisu.source) else {
+        let Some(image) = texture.extensions.basisu.source.or(texture.extensions.webp.source).or(texture.source) else {
             self.assets.warn("textures with no PNG, JPEG, WebP or KTX2 image are left out");
             return Ok(None);
         };

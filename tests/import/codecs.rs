@@ -3,6 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use draco_core::{DataType, EncoderBuffer, EncoderOptions, GeometryAttributeType, MeshEncoder, PointAttribute};
 use lucerna::glam::{Vec2, Vec3, Vec4};
+use lucerna::scene::TextureFormat;
 use serde_json::json;
 
 use crate::file::*;
@@ -104,19 +105,56 @@ pub fn uastc(is_framed: bool) -> Vec<u8> {
 }
 
 #[test]
-fn a_basis_image_is_decoded_unless_there_is_a_plain_one() {
+fn a_basis_image_stays_compressed_and_is_preferred_to_a_plain_one() {
     let row = [[COLORS[0]; 4].concat(), [COLORS[1]; 3].concat()].concat();
     for is_framed in [false, true] {
         let mut gltf = Gltf::textured(&uastc(is_framed));
         gltf.set("textures/0", json!({"extensions": {"KHR_texture_basisu": {"source": 0}}}));
         let file = gltf.set("extensionsRequired", json!(["KHR_texture_basisu"])).load();
         let texture = file.texture(file.material().base_color_texture);
-        assert_eq!((texture.size(0), &texture.levels()[0]), ([7, 3], &row.repeat(3)));
+        // The file has no mipmaps, so they are made.
+        assert_eq!((texture.size(0), texture.format(), texture.levels().len()), ([7, 3], TextureFormat::Bc3, 3));
+        assert_near(&texture.rgba(0), &row.repeat(3), 4);
+        assert_near(&texture.rgba(1)[..4], &COLORS[0], 8);
 
         gltf.texture(&png(1, [9; 4]));
         let file = gltf.set("textures/0/source", json!(1)).load();
-        assert_eq!(file.texture(file.material().base_color_texture).levels()[0], [9; 4]);
+        assert_eq!(file.texture(file.material().base_color_texture).size(0), [7, 3]);
     }
+}
+
+#[track_caller]
+fn assert_near(found: &[u8], expected: &[u8], tolerance: u8) {
+    let is_near = found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| a.abs_diff(*b) <= tolerance);
+    assert!(is_near, "{found:?} is not {expected:?}");
+}
+
+/// A UASTC image of 4x4 texels, whose two levels each have one of `COLORS`.
+fn uastc_with_mipmaps() -> Vec<u8> {
+    let whole = uastc(false);
+    let header = [0, 1, 4, 4, 0, 0, 1, 2, 0, 128, 44, 0, 0, 0, 0, 0, 0];
+    let index = [172, 0, 16, 0, 16, 0, 188, 0, 16, 0, 16, 0u32];
+    [&whole[..12], bytemuck::cast_slice(&[&header[..], &index].concat()), &whole[104..]].concat()
+}
+
+#[test]
+fn a_basis_image_keeps_its_own_mipmaps_unless_it_is_cut_out() {
+    let mut gltf = Gltf::textured(&uastc_with_mipmaps());
+    let file = gltf.load();
+    let texture = file.texture(file.material().base_color_texture);
+    assert_eq!((texture.format(), texture.levels().len()), (TextureFormat::Bc7, 2));
+    assert_near(&texture.rgba(0), &COLORS[0].repeat(16), 1);
+    assert_near(&texture.rgba(1), &COLORS[1].repeat(4), 1);
+
+    // The file's second level would be all hole.
+    let file = gltf.set("materials/0/alphaMode", json!("MASK")).load();
+    let texture = file.texture(file.material().base_color_texture);
+    assert_eq!(texture.format(), TextureFormat::Bc3);
+    assert_near(&texture.rgba(1), &COLORS[0].repeat(4), 8);
+
+    let mut bytes = uastc_with_mipmaps();
+    bytes[124] = 1;
+    Gltf::textured(&bytes).assert_refused(&["image 0", "claims"]);
 }
 
 const QUARTERS: [[u8; 4]; 4] = [[200, 30, 90, 255], [20, 220, 60, 255], [40, 60, 230, 128], [240, 240, 240, 0]];
@@ -137,7 +175,7 @@ fn an_etc1s_image_has_its_colours_and_alpha() {
     let file = Gltf::textured(&etc1s()).load();
     let texture = file.texture(file.material().base_color_texture);
     assert_eq!(texture.size(0), [8, 8]);
-    for (i, texel) in texture.levels()[0].chunks(4).enumerate() {
+    for (i, texel) in texture.rgba(0).chunks(4).enumerate() {
         let expected = QUARTERS[i % 8 / 4 + i / 32 * 2];
         // Colours have five bits a channel.
         assert!(texel.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 8), "{i}: {texel:?}");
@@ -154,6 +192,7 @@ fn a_broken_basis_image_is_refused_before_it_takes_memory() {
         (20, 70_000u32, "past the limit of 16384"),
         (20, 64, "damaged"),
         (32, u32::MAX, "an array"),
+        (40, 4, "4 mipmaps"),
         (100, 1 << 20, "claims"),
         (12, 37, "neither ETC1S nor UASTC"),
         (148, 0, "damaged"),

@@ -1,6 +1,5 @@
 //! Writes materials, with their textures as PNG images.
 
-use std::borrow::Cow;
 use std::collections::hash_map::{Entry, HashMap};
 use std::io;
 
@@ -134,7 +133,7 @@ impl Materials {
 
 fn png(texture: &Texture, space: ColorSpace) -> io::Result<Vec<u8>> {
     puffin::profile_function!();
-    let ([width, height], mut texels) = (texture.size(0), Cow::from(&texture.levels()[0]));
+    let ([width, height], mut texels) = (texture.size(0), texture.rgba(0));
     if texture.color_space() != space {
         let convert = if space == ColorSpace::Srgb { encode_srgb } else { decode_srgb };
         let table: [u8; 256] = std::array::from_fn(|byte| (convert(byte as f32 / 255.0) * 255.0).round() as u8);

@@ -1,0 +1,77 @@
+//! A level that comes and goes beside a running scene. The longest frame should stay within 1.25 times the steady one.
+//!
+//! The level is the file that `LUCERNA_LEVEL` names, or else one made here, of Sponza's size.
+
+use anyhow::Result;
+use lucerna::glam::Vec3;
+use lucerna::import::{ImportOptions, load};
+use lucerna::scene::{ColorSpace, Material, Mesh, Object, Scene, Texture, Transform};
+
+use crate::shapes::sphere;
+use crate::town::{REACH, Town};
+use crate::{Case, timed};
+
+/// The running scene's lights.
+const LIGHTS: [usize; 2] = [100, 10_000];
+
+pub const CASES: &[Case] = &[
+    Case {
+        name: "Streaming: the median frame, with no level",
+        sizes: LIGHTS,
+        time: |lights| quantile(lights, false, 0.5),
+    },
+    Case {
+        name: "Streaming: the longest frame, with no level",
+        sizes: LIGHTS,
+        time: |lights| quantile(lights, false, 1.0),
+    },
+    Case {
+        name: "Streaming: the longest frame, level in and out",
+        sizes: LIGHTS,
+        time: |lights| quantile(lights, true, 1.0),
+    },
+];
+
+fn level() -> Result<Scene> {
+    if let Some(path) = std::env::var_os("LUCERNA_LEVEL") {
+        return Ok(load(path.as_ref(), &ImportOptions::default())?.scene);
+    }
+    let mut level = Scene::new();
+    let image = Texture::new(1024, 1024, vec![128; 4 << 20], ColorSpace::Srgb)?.with_mipmaps();
+    let ball = Mesh::new(sphere(0.5, 62))?;
+    for x in 0..69 {
+        let base_color_texture = Some(level.add_texture(image.clone()).into());
+        let material =
+            level.add_material(Material { base_color_texture, ..Material::physical(Vec3::ONE, 0.0, 0.5) })?;
+        let mesh = level.add_mesh(ball.clone());
+        level.add_object(None, Transform::at(x.into(), 0.0, 0.0), Object::new(mesh, material))?;
+    }
+    Ok(level)
+}
+
+fn quantile(lights: usize, streams: bool, share: f64) -> Result<f64> {
+    let mut town = Town::new(500)?;
+    town.add_sun()?;
+    town.add_lamps(lights, Default::default())?;
+    let level = if streams { std::thread::spawn(level).join().expect("loading does not panic")? } else { Scene::new() };
+    let frame = |town: &mut Town| Ok(town.headless.render(&town.scene, &mut town.view)?);
+    (0..3).try_for_each(|_| frame(&mut town))?;
+    town.headless.set_streaming(true);
+
+    let mut graft = None;
+    let mut times = vec![timed(|| {
+        graft = Some(town.scene.graft(&level, None, Transform::at(0.0, 0.0, 4.0 * REACH))?);
+        frame(&mut town)
+    })?];
+    while town.headless.renderer().is_loading() || times.len() < 100 {
+        times.push(timed(|| frame(&mut town))?);
+    }
+    for _ in 0..30 {
+        times.push(timed(|| {
+            graft.take().map(|graft| town.scene.prune(graft));
+            frame(&mut town)
+        })?);
+    }
+    times.sort_by(f64::total_cmp);
+    Ok(times[((times.len() - 1) as f64 * share) as usize])
+}
