@@ -133,21 +133,23 @@ fn each_allocation_of_a_new_renderer_fails_once() -> Outcome {
 
 #[test]
 fn each_object_and_allocation_of_a_frame_fails_in_turn() -> Outcome {
-    let stage = everything()?;
-    let expected = expected(&stage)?;
+    // Small, since it is drawn a hundred times.
+    let (mut stage, [cube, ..]) = yard()?;
+    let (board, old) = (lattice(&mut stage, 2)?, stage.object(cube).unwrap().parts[0].material);
+    stage.replace_material(old, board)?;
+    stage.lamp(shadowed(flat(LightKind::Spot(Spot::degrees(60.0, 80.0)), 12.0)), key_light_place())?;
     without_leaks(false, |headless, host, _| {
         *headless.renderer_mut() = renderer(host)?;
-        headless.radiance(&stage, &mut busy_view())?;
+        let expected = headless.radiance(&stage, &mut overview(SIZE))?;
         let (mut held, mut made_do) = (Vec::new(), 0);
         for calls in 0.. {
             // Another scene and another view need everything anew.
-            let (mut scene, mut view) = (Scene::new(), busy_view());
+            let (mut scene, mut view) = (Scene::new(), overview(SIZE));
             scene.graft(&stage, None, Transform::IDENTITY)?;
-            scene.set_environment(stage.environment().cloned())?;
             spy::fail_after(calls, NO_MEMORY);
             let outcome = headless.radiance(&scene, &mut view);
             if spy::defuse() {
-                assert!(outcome.is_ok() && calls > 100, "{calls}");
+                assert!(outcome.is_ok() && calls > 60, "{calls}");
                 break;
             }
             let picture = match outcome {
