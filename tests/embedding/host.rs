@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use lucerna::ash::vk;
+use lucerna::gpu::Capabilities;
 use lucerna::host::{Vulkan, VulkanOptions};
 use lucerna::scene::Scene;
 use lucerna::{Frame, FrameId, Renderer, RendererSettings};
@@ -20,8 +21,14 @@ pub struct Host {
 
 impl Host {
     pub fn new() -> Outcome<Self> {
+        Self::having(None)
+    }
+
+    /// Its renderer is told of these capabilities alone, or else of all that are on.
+    pub fn having(enabled: Option<Capabilities>) -> Outcome<Self> {
         let vulkan = Vulkan::new(&VulkanOptions { validation: true, ..VulkanOptions::default() })?;
-        let lent = vulkan.host_device();
+        let mut lent = vulkan.host_device();
+        lent.enabled = enabled.unwrap_or(lent.enabled);
         // SAFETY: the device meets the requirements, and is dropped last.
         unsafe {
             let info = vk::CommandPoolCreateInfo::default().queue_family_index(lent.queue_family);

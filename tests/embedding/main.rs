@@ -12,3 +12,4 @@ mod stages;
 #[path = "../support/mod.rs"]
 mod support;
 mod temporal;
+mod timeline;

@@ -102,6 +102,11 @@ fn the_window_shows_the_picture_through_resizes_hiding_and_every_control() {
         display.xdotool(&undo);
         wait_until(&format!("`{action}` is undone"), || display.screenshot([128, 96]) == at_rest);
     }
+    display.xdotool("key v");
+    let base_color = folder.png("render scene.gltf --size 128x96 --debug-view base-color");
+    wait_until("the first debug view shows", || difference(&display.screenshot([128, 96]), &base_color) < 0.002);
+    display.xdotool(&format!("key --repeat {} v", lucerna::DebugView::ALL.len()));
+    wait_until("the picture is back", || display.screenshot([128, 96]) == at_rest);
     display.xdotool(&drag(1));
     wait_until("the camera has moved", || difference(&display.screenshot([128, 96]), &at_rest) > 0.1);
     std::thread::sleep(Duration::from_millis(500));
