@@ -6,6 +6,8 @@
 
 #[cfg(feature = "host")]
 pub mod bake;
+#[cfg(feature = "capi")]
+pub mod capi;
 pub mod gpu;
 #[cfg(feature = "host")]
 pub mod host;
@@ -59,6 +61,7 @@ pub use {ash, glam};
 /// Runs the manual's examples.
 #[cfg(all(doctest, feature = "program"))]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/embedding.md")]
 #[doc = include_str!("../docs/lights.md")]
 #[doc = include_str!("../docs/queries.md")]
 struct Manual;

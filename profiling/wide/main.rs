@@ -4,6 +4,7 @@
 
 mod commands;
 mod edits;
+mod embedding;
 mod frames;
 mod lighting;
 mod measuring;
@@ -31,6 +32,7 @@ fn main() -> Result<()> {
     println!("| Case | Small | ms | Large | ms |\n|---|--:|--:|--:|--:|");
     for case in [
         edits::CASES,
+        embedding::CASES,
         frames::CASES,
         lighting::CASES,
         measuring::CASES,

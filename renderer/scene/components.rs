@@ -191,7 +191,13 @@ impl Scene {
         shown.map(|(node, _)| self.object_bounds(node)).fold(Aabb::EMPTY, Aabb::union)
     }
 
-    pub(super) fn require_light(&self, node: NodeId) -> Result<&Light, SceneError> {
+    /// Whether [`set_light`](Self::set_light) would take them.
+    #[cfg(feature = "capi")]
+    pub(crate) fn check_light(&self, node: NodeId, light: &Light) -> Result<(), SceneError> {
+        light.check().and(self.node(node).map(drop))
+    }
+
+    pub(crate) fn require_light(&self, node: NodeId) -> Result<&Light, SceneError> {
         self.node(node)?.light.as_deref().ok_or(SceneError::NoLight(node))
     }
 

@@ -65,7 +65,9 @@ impl Walls {
         self.candidates.retain(|candidate| candidate.has_hidden);
         let (kept, slots) = (self.candidates.len(), scene.node_slots());
         for _ in 0..slots.min(NODES_A_FRAME) {
-            let node = scene.node_in_slot(self.next_slot % slots).filter(|&node| scene.object(node).is_some());
+            // What is posed hides nothing here, and its bounds cost an allocation.
+            let may_hide = |&node: &NodeId| scene.object(node).is_some() && !scene.is_posed(node);
+            let node = scene.node_in_slot(self.next_slot % slots).filter(may_hide);
             let new = node.filter(|&node| self.candidates[..kept].iter().all(|candidate| candidate.node != node));
             self.candidates.extend(new.map(|node| Candidate { node, bounds: Aabb::EMPTY, has_hidden: false }));
             self.next_slot = (self.next_slot + 1) % slots;
