@@ -66,26 +66,39 @@ impl Texture {
     }
 
     /// Adds all mipmaps, averaged in linear light. They take a third more memory. A compressed texture becomes RGBA.
-    pub fn with_mipmaps(mut self) -> Self {
+    pub fn with_mipmaps(self) -> Self {
         puffin::profile_function!();
+        let mut texture = self.plain_and_alone();
+        for level in 0..texture.size[0].max(texture.size[1]).ilog2() as usize {
+            texture.levels.push(texture.halved(level));
+        }
+        texture
+    }
+
+    /// Its first level alone, uncompressed.
+    fn plain_and_alone(mut self) -> Self {
         if self.format != TextureFormat::Rgba8 {
             (self.levels, self.format) = (vec![self.rgba(0).into()], TextureFormat::Rgba8);
         }
         self.levels.truncate(1);
-        for level in 0..self.size[0].max(self.size[1]).ilog2() as usize {
-            self.levels.push(self.halved(level));
-        }
         self
     }
 
-    /// Adds mipmaps whose alpha is scaled so that the same share of each passes `cutoff` once filtered:
-    /// leaves stay as dense far away.
+    /// Adds mipmaps in which the same share passes `cutoff` once filtered, and in the same places: leaves stay as dense
+    /// far away. Their alpha is of use for that test alone.
     pub fn with_cutout_mipmaps(self, cutoff: f32) -> Self {
-        let mut texture = self.with_mipmaps();
         let threshold = (cutoff * 255.0).ceil();
         if !(1.0..=255.0).contains(&threshold) {
-            return texture;
+            return self.with_mipmaps();
         }
+        // They are made from the test's result, so that scaling them does not move an edge along a slope of alpha.
+        let mut texture = self.plain_and_alone();
+        let original = texture.levels[0].clone();
+        for alpha in texture.levels[0].iter_mut().skip(3).step_by(4) {
+            *alpha = if *alpha >= threshold as u8 { 255 } else { 0 };
+        }
+        texture = texture.with_mipmaps();
+        texture.levels[0] = original;
         let passing = texture.at_least(0);
         let coverage = passing[threshold as usize] as f32 / passing[0] as f32;
         for level in 1..texture.levels.len() {

@@ -110,3 +110,20 @@ fn bad_texture_sizes_are_refused() {
         assert!(Texture::new(width, height, vec![0; bytes], ColorSpace::Linear).is_err());
     }
 }
+
+#[test]
+fn cut_out_mipmaps_keep_an_edge_where_it_is_on_a_slope_of_alpha() {
+    // Alpha is the row's number, but for thin opaque lines on the left, which mipmaps blur.
+    let alpha = |x: usize, y: usize| if x < 128 && x % 8 == 3 { 255 } else { y as u8 };
+    let texels: Vec<u8> = (0..256 * 256).flat_map(|i| [255, 255, 255, alpha(i % 256, i / 256)]).collect();
+    for row in [64u8, 192] {
+        let texture = Texture::new(256, 256, texels.clone(), ColorSpace::Srgb).unwrap();
+        let texture = texture.with_cutout_mipmaps((f32::from(row) - 0.5) / 255.0);
+        assert!(texture.levels()[0] == texels);
+        for level in 1..=3 {
+            let (side, bytes) = (256 >> level, &texture.levels()[level]);
+            let edge = (0..side).position(|y| bytes[4 * (y * side + side * 3 / 4) + 3] >= row);
+            assert_eq!(edge, Some(usize::from(row) >> level), "level {level}");
+        }
+    }
+}
