@@ -24,8 +24,6 @@ pub struct CaptureArgs {
     serve_profile: Option<u16>,
 }
 
-/// The default saves and serves nothing.
-#[derive(Default)]
 pub struct Capture {
     profile: Option<OutputFile>,
     trace: Option<OutputFile>,

@@ -18,7 +18,6 @@ use winit::event::{ElementState, WindowEvent};
 use winit::keyboard::KeyCode;
 use winit::window::Window;
 
-use crate::capture::Capture;
 use crate::controls::Controls;
 
 /// A window that is narrower than this, in points, starts without the panels, which would hide its picture.
@@ -66,8 +65,8 @@ pub struct Overlay {
     history: timing::History,
     lights: lights::LightEditor,
     flame_graph: Option<puffin_egui::GlobalProfilerUi>,
-    /// What feeds the flame graph while that is open, unless the whole run is on a timeline.
-    timeline: Option<Capture>,
+    /// Whether scopes are on only while the flame graph is open. Otherwise the session has the whole run on a timeline.
+    owns_timeline: bool,
 }
 
 impl Overlay {
@@ -86,7 +85,7 @@ impl Overlay {
             history: Default::default(),
             lights: Default::default(),
             flame_graph: None,
-            timeline: (!puffin::are_scopes_on()).then(Capture::default),
+            owns_timeline: !puffin::are_scopes_on(),
         }
     }
 
@@ -124,9 +123,9 @@ impl Overlay {
         renderer.settings.count = self.asked_for.count || shows(Tab::Counters);
         renderer.settings.rank_lights = if shows(Tab::Counters) { RANKED_LIGHTS } else { self.asked_for.rank_lights };
         renderer.settings.pipeline_statistics = self.asked_for.pipeline_statistics || shows(Tab::Counters);
-        if let Some(timeline) = &self.timeline {
+        if self.owns_timeline {
             if puffin::are_scopes_on() {
-                timeline.end_frame();
+                puffin::GlobalProfiler::lock().new_frame();
             }
             puffin::set_scopes_on(shows(Tab::Flame));
         }

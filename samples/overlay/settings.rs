@@ -1,7 +1,7 @@
 //! The panels that change what is looked at, and how well it is drawn.
 
 use anyhow::Result;
-use egui::{Slider, Ui};
+use egui::{DragValue, Slider, Ui};
 use lucerna::ash::vk::PresentModeKHR;
 use lucerna::host::{MAX_FRAMES_IN_FLIGHT, Windowed};
 use lucerna::scene::{Camera, Perspective};
@@ -27,6 +27,7 @@ pub fn show_view(ui: &mut Ui, subject: &mut Subject) -> Result<()> {
             ui.checkbox(&mut view.debug.bounds, "bounds");
         });
         row(ui, "Motion", |ui| ui.checkbox(subject.paused, "paused"));
+        row(ui, "Exposure", |ui| exposure(ui, view));
         let tone_maps = [ToneMap::PbrNeutral, ToneMap::None];
         choice(ui, "Tone map", &mut view.tone_map, tone_maps, |tone_map| format!("{tone_map:?}"));
     });
@@ -35,6 +36,21 @@ pub fn show_view(ui: &mut Ui, subject: &mut Subject) -> Result<()> {
         subject.view.reset_history();
     }
     Ok(())
+}
+
+fn exposure(ui: &mut Ui, view: &mut View) {
+    let mut is_metered = view.auto_exposure.is_some();
+    if ui.checkbox(&mut is_metered, "metered").changed() {
+        view.auto_exposure = is_metered.then(Default::default);
+    }
+    let mut stops = view.auto_exposure.as_ref().map_or(view.exposure.log2(), |metered| metered.compensation);
+    let field = DragValue::new(&mut stops).speed(0.02).range(-32.0..=32.0).clamp_existing_to_range(false);
+    if ui.add(field.suffix(" stops")).changed() {
+        match &mut view.auto_exposure {
+            Some(metered) => metered.compensation = stops,
+            None => view.exposure = stops.exp2(),
+        }
+    }
 }
 
 pub fn show_quality(ui: &mut Ui, host: &mut Windowed, view: &mut View) -> Result<()> {

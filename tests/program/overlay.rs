@@ -25,6 +25,8 @@ impl<'a> Viewer<'a> {
     fn start(folder: &'a Folder, size @ [width, height]: [u32; 2], options: &str) -> Self {
         let display = Display::start(folder);
         let mut view = folder.command(&format!("view scene.gltf --size {width}x{height} --exposure 1 {options}"));
+        // The picture must come to rest.
+        view.arg("--no-anti-aliasing");
         view.env("DISPLAY", &display.name).stderr(File::create(folder.path("log")).unwrap());
         let process = Running(view.spawn().unwrap());
         display.xdotool("search --sync --name scene.gltf.*ms windowfocus --sync");
@@ -112,6 +114,14 @@ fn the_panels_show_times_switch_the_view_and_edit_a_light() {
     viewer.choose_perspective(0);
     viewer.shows("the lamp is back", is_lit);
 
+    viewer.click(140, 75);
+    viewer.shows("the menu is open", |picture| picture[(140, 270)] != Rgb([0; 3]));
+    viewer.click(140, 120);
+    viewer.shows("a debug view shows the floor's own colour", |picture| picture[LIT][0] > 220);
+    viewer.click(140, 75);
+    viewer.shows("the menu is open", |picture| picture[(140, 270)] != Rgb([0; 3]));
+    viewer.click(140, 99);
+
     // Neither a drag on a panel nor a letter in a text field moves the camera.
     viewer.act("key 4");
     viewer.click(60, 50);
@@ -121,6 +131,9 @@ fn the_panels_show_times_switch_the_view_and_edit_a_light() {
 
     // The lamp is 0.7 to the right of the middle, at 120 pixels a unit.
     viewer.act("mousemove 404 240 keydown ctrl sleep 0.3 click 1 sleep 0.3 keyup ctrl");
+    viewer.shows("the lamp is ringed", |picture| {
+        (392..416).any(|x| picture[(x, 240)].0.iter().all(|&value| value > 200))
+    });
     viewer.click(99, 254);
     viewer.shows("the lamp is off", |picture| !is_lit(picture));
     viewer.act("click 1");
