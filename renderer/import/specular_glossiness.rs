@@ -3,6 +3,8 @@
 use glam::{Vec3, Vec4};
 use image::{Rgba, RgbaImage};
 
+use crate::scene::decode_srgb;
+
 /// What a dielectric reflects, head on.
 const DIELECTRIC: f32 = 0.04;
 
@@ -76,10 +78,6 @@ impl SpecularGlossiness {
             Rgba(values.to_array().map(|value| (value * 255.0 + 0.5) as u8))
         })
     }
-}
-
-pub(super) fn decode_srgb(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
 
 pub(super) fn encode_srgb(value: f32) -> f32 {

@@ -73,6 +73,7 @@ pub(crate) use error::require;
 pub(crate) use mesh::{Cluster, DetailVertex, SurfaceVertex};
 pub(crate) use pose::Pose;
 pub(crate) use rig::Rig;
+pub(crate) use texture::decode_srgb;
 
 /// A hierarchy of nodes that carry objects and lights, and the assets that they use.
 ///

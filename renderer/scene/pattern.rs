@@ -44,7 +44,7 @@ impl Cookie {
     /// The linear colour of a texel.
     pub(crate) fn color(&self, index: usize) -> Vec3 {
         static LINEAR: LazyLock<[f32; 256]> =
-            LazyLock::new(|| std::array::from_fn(|byte| super::texture::decode_srgb(byte as f32 / 255.0)));
+            LazyLock::new(|| std::array::from_fn(|byte| super::decode_srgb(byte as f32 / 255.0)));
         let [red, green, blue, alpha] = self.texels.as_chunks().0[index];
         Vec3::from([red, green, blue].map(|byte| LINEAR[usize::from(byte)])) * (f32::from(alpha) / 255.0)
     }

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 use super::glb::Glb;
 use super::keys::Keys;
 use crate::import::materials::{FILTERS, WRAPS};
-use crate::import::specular_glossiness::{decode_srgb, encode_srgb};
+use crate::import::specular_glossiness::encode_srgb;
 use crate::scene::{
-    AlphaMode, ColorSpace, Material, MaterialId, Sampler, Scene, Shading, Texture, TextureId, TextureRef,
+    AlphaMode, ColorSpace, Material, MaterialId, Sampler, Scene, Shading, Texture, TextureId, TextureRef, decode_srgb,
 };
 
 /// The index in the file of each that is written.
