@@ -61,7 +61,18 @@ pub use {ash, glam};
 /// Runs the manual's examples.
 #[cfg(all(doctest, feature = "program"))]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/counters.md")]
+#[doc = include_str!("../docs/custom-shaders.md")]
 #[doc = include_str!("../docs/embedding.md")]
+#[doc = include_str!("../docs/getting-started.md")]
+#[doc = include_str!("../docs/host-device.md")]
+#[doc = include_str!("../docs/lightmaps.md")]
 #[doc = include_str!("../docs/lights.md")]
+#[doc = include_str!("../docs/perspectives.md")]
+#[doc = include_str!("../docs/program.md")]
 #[doc = include_str!("../docs/queries.md")]
+#[doc = include_str!("../docs/regression.md")]
+#[doc = include_str!("../docs/scene-files.md")]
+#[doc = include_str!("../docs/stages.md")]
+#[doc = include_str!("../docs/temporal.md")]
 struct Manual;
