@@ -4,6 +4,8 @@ use ash::vk;
 
 use crate::gpu::Commands;
 use crate::host_objects::HostObjects;
+use crate::passes::deform::Deform;
+use crate::passes::or_made;
 use crate::recording::{Picture, Recording};
 use crate::renderer::{InFlight, ViewInFlight};
 use crate::scene::Scene;
@@ -99,8 +101,11 @@ impl<'a> Frame<'a> {
 
     /// Poses the meshes that need it, before any view.
     pub(crate) fn deform(&mut self) -> Result<(), Error> {
-        let Renderer { passes, belt, resident, .. } = self.renderer;
-        self.commands.iter_mut().try_for_each(|commands| passes.deform.record(commands, belt, resident))
+        let Renderer { device, passes, belt, resident, .. } = self.renderer;
+        let Some(commands) = self.commands.as_mut().filter(|_| resident.deformed.stale().next().is_some()) else {
+            return Ok(());
+        };
+        or_made(&mut passes.deform, || Deform::new(device))?.record(commands, belt, resident)
     }
 
     /// Begins one view. `pictures` are those of its secondary views, which this frame has rendered already.

@@ -6,10 +6,13 @@ use crate::census::PendingCensus;
 use crate::frustum::Frustum;
 use crate::gpu::{Commands, Slice};
 use crate::host_objects::HostObjects;
+use crate::passes::anti_alias::AntiAlias;
 use crate::passes::count::Count;
 use crate::passes::cull_instances::Occlusion;
 use crate::passes::debug_view::DebugViews;
 use crate::passes::gbuffer::{Drawing, ShownPicture};
+use crate::passes::meter::Meter;
+use crate::passes::motion_vectors::MotionVectors;
 use crate::passes::or_made;
 use crate::passes::transparents::{BlendedState, Blending};
 use crate::renderer::ViewInFlight;
@@ -98,7 +101,7 @@ impl Recording {
             shadow_texel: passes.shadow.texel_size(),
             ..uniforms
         };
-        passes.motion_vectors.bind(commands, &resident.assets.placeholder);
+        commands.bind_image(BIND_MOTION, &resident.assets.placeholder, passes.nearest);
         if let Some(motion) = state.past.prepare(device, view, &frustum)? {
             commands.bind(BIND_MOTION_VIEW, belt.write(&[motion])?);
         }
@@ -204,11 +207,12 @@ impl Recording {
     }
 
     fn resolve(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
-        let Renderer { passes, resident, belt, views, .. } = renderer;
+        let Renderer { device, passes, resident, belt, views, .. } = renderer;
         let (state, _) = current(views);
         if let History { motion: Some(image), present: Some(present), journal, .. } = &mut state.past {
-            let seen = (&self.view, &self.frustum);
-            present.blended_moves |= passes.motion_vectors.record(commands, belt, resident, seen, journal, image)?;
+            let pass = or_made(&mut passes.motion_vectors, || MotionVectors::new(device, passes.nearest))?;
+            present.blended_moves |=
+                pass.record(commands, belt, resident, (&self.view, &self.frustum), journal, image)?;
         }
         let features = resident.resolve_features(&self.view);
         passes.resolve.record(commands, &state.hdr, &state.counters, &self.uniforms, features);
@@ -259,20 +263,22 @@ impl Recording {
     }
 
     fn post(&self, renderer: &mut Renderer, commands: &mut Commands) -> Result<(), Error> {
-        let Renderer { passes, belt, views, .. } = renderer;
+        let Renderer { device, passes, belt, views, .. } = renderer;
         let (ViewState { past, hdr, .. }, view) = (current(views).0, &self.view);
         let has_past_exposure = past.has_past_exposure(view);
         let Some(present) = &mut past.present else { return Ok(()) };
+        commands.bind_image(BIND_HDR, hdr, passes.nearest);
         if let Some((options, state)) = view.auto_exposure.as_ref().zip(past.meter.as_ref()) {
             let reading = *present.reading.insert(belt.write(&[Metered::default()])?);
-            passes.meter.bind(commands, hdr, None);
-            passes.meter.record(commands, state, (options, view.size.into()), has_past_exposure, reading);
+            let pass = or_made(&mut passes.meter, || Meter::new(device))?;
+            pass.record(commands, state, (options, view.size.into()), has_past_exposure, reading);
         }
         if let Some(images) = &past.accumulation {
             present.is_accumulated = true;
             let take = *present;
-            passes.meter.bind(commands, hdr, past.exposure());
-            passes.anti_alias.record(commands, images, view.size, &take);
+            commands.bind_image(BIND_EXPOSURE, past.exposure().unwrap_or(hdr), passes.nearest);
+            let pass = or_made(&mut passes.anti_alias, || AntiAlias::new(device, passes.nearest))?;
+            pass.record(commands, images, view.size, &take);
         }
         Ok(())
     }

@@ -36,9 +36,6 @@ impl Deform {
     pub fn record(&mut self, commands: &mut Commands, belt: &mut Belt, resident: &Resident) -> Result<(), Error> {
         puffin::profile_function!();
         let groups = self.plan(resident);
-        if groups == 0 {
-            return Ok(());
-        }
         self.output.reserve(u64::from(groups * GROUP_SIZE) * VERTEX_STRIDES.iter().sum::<usize>() as u64)?;
         commands.bind(BIND_POSES, belt.write(&self.poses)?);
         commands.bind(BIND_DEFORMED, self.output.slice());

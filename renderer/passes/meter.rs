@@ -27,20 +27,11 @@ impl MeterState {
     }
 }
 
-pub struct Meter {
-    pipeline: Pipeline,
-    nearest: vk::Sampler,
-}
+pub struct Meter(Pipeline);
 
 impl Meter {
-    pub fn new(device: &Arc<Device>, nearest: vk::Sampler) -> Result<Self, Error> {
-        Ok(Self { pipeline: Pipeline::compute(device, "meter", &shaders::METER_COMP)?, nearest })
-    }
-
-    /// Binds a picture, and its exposure if that is metered, for `exposure.glsl`.
-    pub fn bind(&self, commands: &mut Commands, picture: &Image, exposure: Option<&Image>) {
-        commands.bind_image(BIND_HDR, picture, self.nearest);
-        commands.bind_image(BIND_EXPOSURE, exposure.unwrap_or(picture), self.nearest);
+    pub fn new(device: &Arc<Device>) -> Result<Self, Error> {
+        Pipeline::compute(device, "meter", &shaders::METER_COMP).map(Self)
     }
 
     /// Needs the view's picture bound. `reading` gets a `Metered` for the CPU.
@@ -66,7 +57,7 @@ impl Meter {
         commands.transition(image, ImageLayout::GENERAL);
         commands.bind_image(BIND_EXPOSURE, image, vk::Sampler::null());
         commands.bind(BIND_METERED, buffer.slice());
-        commands.dispatch(&self.pipeline, &constants, [1; 3]);
+        commands.dispatch(&self.0, &constants, [1; 3]);
         commands.transition(image, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
         commands.begin_transfers();
         commands.copy(buffer.slice().items::<Metered>(0, 1), reading);

@@ -40,12 +40,13 @@ pub struct Passes {
     pub prefilter_environment: prefilter_environment::PrefilterEnvironment,
     pub resolve: resolve::Resolve,
     pub transparents: transparents::Transparents,
-    pub deform: deform::Deform,
-    pub motion_vectors: motion_vectors::MotionVectors,
-    pub meter: meter::Meter,
-    pub anti_alias: anti_alias::AntiAlias,
     pub output: output::Output,
-    /// This and the next are built when they are first asked for.
+    pub nearest: vk::Sampler,
+    /// This and the rest are built when they are first asked for.
+    pub deform: Option<deform::Deform>,
+    pub motion_vectors: Option<motion_vectors::MotionVectors>,
+    pub meter: Option<meter::Meter>,
+    pub anti_alias: Option<anti_alias::AntiAlias>,
     pub count: Option<count::Count>,
     pub debug_views: Option<debug_view::DebugViews>,
 }
@@ -66,10 +67,11 @@ impl Passes {
             transparents: transparents::Transparents::new(device, nearest),
             count: None,
             debug_views: None,
-            deform: deform::Deform::new(device)?,
-            motion_vectors: motion_vectors::MotionVectors::new(device, nearest)?,
-            meter: meter::Meter::new(device, nearest)?,
-            anti_alias: anti_alias::AntiAlias::new(device, nearest)?,
+            deform: None,
+            motion_vectors: None,
+            meter: None,
+            anti_alias: None,
+            nearest,
             output: output::Output::new(device, nearest),
         })
     }

@@ -75,12 +75,8 @@ impl MotionVectors {
         commands.end_rendering();
         commands.transition(image, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
         commands.end_pass();
-        self.bind(commands, image);
-        Ok(blended_moves)
-    }
-
-    pub fn bind(&self, commands: &mut Commands, image: &Image) {
         commands.bind_image(BIND_MOTION, image, self.nearest);
+        Ok(blended_moves)
     }
 
     /// Finds the opaque instances in view that the journal has, and says whether it has blended ones too.

@@ -14,9 +14,11 @@ pub(crate) use self::journal::Journal;
 pub use self::options::{AutoExposure, jitter_sequence};
 use crate::frustum::Frustum;
 use crate::gpu::{Belt, Device, Image, Slice};
-use crate::passes::anti_alias::Accumulation;
-use crate::passes::meter::MeterState;
-use crate::passes::motion_vectors;
+use crate::passes::anti_alias::{Accumulation, AntiAlias};
+use crate::passes::deform::Deform;
+use crate::passes::meter::{Meter, MeterState};
+use crate::passes::motion_vectors::{self, MotionVectors};
+use crate::passes::or_made;
 use crate::resident::Resident;
 use crate::shared::*;
 use crate::{DebugView, Error, Renderer, View};
@@ -188,6 +190,17 @@ impl History {
 }
 
 impl Renderer {
+    /// Builds the five pipelines of motion vectors, anti-aliasing, metering and poses.
+    ///
+    /// Otherwise each is built by the first frame that needs it.
+    pub fn prepare_temporal(&mut self) -> Result<(), Error> {
+        let Self { device, passes, .. } = self;
+        or_made(&mut passes.motion_vectors, || MotionVectors::new(device, passes.nearest))?;
+        or_made(&mut passes.anti_alias, || AntiAlias::new(device, passes.nearest))?;
+        or_made(&mut passes.meter, || Meter::new(device))?;
+        or_made(&mut passes.deform, || Deform::new(device)).map(drop)
+    }
+
     /// The exposure that the newest retired frame metered for a view with [`auto_exposure`](View::auto_exposure).
     pub fn metered_exposure(&self, view: &View) -> Option<f32> {
         self.views.iter().find(|state| state.belongs_to(view))?.past.metered

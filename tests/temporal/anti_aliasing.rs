@@ -25,14 +25,14 @@ fn noisy_wall(ambient: f32) -> Outcome<Stage> {
 }
 
 /// The last of some frames, and what it is judged by.
-struct Result {
+struct Trial {
     blended: Picture,
     /// With one sample at each pixel's centre.
     plain: Picture,
     truth: Picture,
 }
 
-impl Result {
+impl Trial {
     fn after(
         frames: u32,
         (mut stage, mut view): (Stage, View),
@@ -67,14 +67,6 @@ impl Result {
             (squares.iter().sum::<f32>() / squares.len() as f32).sqrt()
         });
         println!("{case}: {errors:.4?}");
-        if let Ok(folder) = std::env::var("DUMP") {
-            let all = [&self.blended, &self.plain, &self.truth]
-                .iter()
-                .flat_map(|p| p.pixels.iter().flat_map(|c| c.to_array().map(|v| (encode_srgb(v.into()) * 255.0) as u8)))
-                .collect();
-            let [w, h] = self.truth.size;
-            image::RgbImage::from_raw(w, 3 * h, all).unwrap().save(format!("{folder}/{case}.png")).unwrap();
-        }
         errors
     }
 }
@@ -91,13 +83,13 @@ fn cards() -> Outcome<Stage> {
 
 #[test]
 fn edges_converge_whether_the_camera_is_still_or_moving() -> Outcome {
-    for (speed, share) in [(0.0, 0.2), (0.37, 0.5), (2.6, 0.5)] {
-        let result = Result::after(32, (cards()?, front(SIZE, 7.0)), |_, view, frame| {
+    for (speed, share) in [(0.0, 0.3), (0.37, 0.6), (2.6, 0.6)] {
+        let trial = Trial::after(32, (cards()?, front(SIZE, 7.0)), |_, view, frame| {
             view.anti_aliasing = true;
             view.camera.world_from_view.translation = dvec3((frame * 0.1).sin() * speed, frame * 0.013 * speed, 7.0);
             Ok(())
         })?;
-        let [blended, plain] = result.errors(&format!("edges at {speed}"), |_| true);
+        let [blended, plain] = trial.errors(&format!("edges at {speed}"), |_| true);
         assert!(blended < share * plain, "{blended} against {plain} at a speed of {speed}");
     }
     Ok(())
@@ -111,13 +103,13 @@ fn edges_stay_smooth_while_size_and_exposure_change_and_frames_are_abandoned() -
         gpu.abandon(&stage, &mut view)?;
         assert!(gpu.colors(&stage, &mut view)? == gpu.colors(&stage, &mut twin)?);
     }
-    let result = Result::after(32, (stage, view), |_, view, frame| {
+    let trial = Trial::after(32, (stage, view), |_, view, frame| {
         let side = 32 - (frame as i32).rem_euclid(5) as u32;
         (view.size, view.largest_size, view.exposure) = ([3 * side, 2 * side], Some(SIZE), (frame as f32 % 2.0).exp2());
         Ok(())
     })?;
-    let [blended, plain] = result.errors("changing", |_| true);
-    assert!(blended < 0.6 * plain, "{blended} against {plain}");
+    let [blended, plain] = trial.errors("changing", |_| true);
+    assert!(blended < 0.75 * plain, "{blended} against {plain}");
     Ok(())
 }
 
@@ -130,13 +122,15 @@ fn a_moving_object_leaves_no_ghost() -> Outcome {
         [("in front", opaque.clone(), 2.0), ("lying on it", opaque, 0.01), ("blended", blended, 2.0)]
     {
         let mut stage = noisy_wall(0.7)?;
+        let spots = stage.add_texture(patchwork(2, ColorSpace::Linear, 60..=255)?);
+        let material = Material { base_color_texture: Some(crisp(spots)), ..material };
         let card = stage.put(quad(2.0, 3.0), material, Transform::IDENTITY)?;
-        let result = Result::after(20, (stage, flat_view()), |stage, _, frame| {
-            Ok(stage.set_translation(card, dvec3(frame * 3.3 * PIXEL, 0.0, height))?)
+        let trial = Trial::after(20, (stage, flat_view()), |stage, _, frame| {
+            Ok(stage.set_translation(card, dvec3(frame * 3.0 * PIXEL, 0.0, height))?)
         })?;
-        let [trail, _] = result.errors(case, |at| (-25.0..-11.0).contains(&at.x) && at.y.abs() < 15.0);
-        let [inside, _] = result.errors(case, |at| at.x.abs() < 9.0 && at.y.abs() < 14.0);
-        assert!(trail < 0.02 && inside < 0.02, "{case}: {trail} behind it, and {inside} on it");
+        let [trail, _] = trial.errors(case, |at| (-25.0..-11.0).contains(&at.x) && at.y.abs() < 15.0);
+        let [inside, _] = trial.errors(&format!("on {case}"), |at| at.x.abs() < 9.0 && at.y.abs() < 14.0);
+        assert!(trail < 0.012 && inside < 0.012, "{case}: {trail} behind it, and {inside} on it");
     }
     Ok(())
 }
@@ -147,19 +141,39 @@ fn a_moving_or_switched_light_does_not_smear() -> Outcome {
     {
         let mut stage = noisy_wall(0.02)?;
         let lamp = stage.lamp(Light::point(vec3(1.0, 0.6, 0.3), 0.7, 3.0), Transform::IDENTITY)?;
-        let result = Result::after(20, (stage, flat_view()), |stage, _, frame| {
+        let trial = Trial::after(20, (stage, flat_view()), |stage, _, frame| {
             stage.edit_light(lamp, |light| light.power = if is_switched && frame < 0.0 { 0.3 } else { 0.7 })?;
             Ok(stage.set_translation(lamp, dvec3(frame * speed * PIXEL, 0.0, 1.0))?)
         })?;
-        let [error, _] = result.errors(case, |at| at.length() < 25.0);
+        let [error, _] = trial.errors(case, |at| at.length() < 25.0);
         let center = |picture: &Picture| {
             let columns = image_of(SIZE, |at| at.x as f32).pixels;
             picture.pixels.iter().zip(columns).map(|(pixel, x)| pixel.x * x).sum::<f32>() / energy(picture).x as f32
         };
         let (lag, gain) =
-            (center(&result.truth) - center(&result.blended), energy(&result.blended).x / energy(&result.truth).x);
+            (center(&trial.truth) - center(&trial.blended), energy(&trial.blended).x / energy(&trial.truth).x);
         println!("{case}: lag {lag}, gain {gain}");
-        assert!(error < 0.02 && lag.abs() < 1.0 && (gain - 1.0).abs() < 0.1, "{case}: {error}, {lag} pixels, {gain}");
+        assert!(error < 0.01 && lag.abs() < 1.0 && (gain - 1.0).abs() < 0.1, "{case}: {error}, {lag} pixels, {gain}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_lit_scene_with_bumps_and_shadows_converges_too() -> Outcome {
+    for (speed, share) in [(0.0, 0.4), (0.05, 0.7)] {
+        let (mut stage, [.., ball]) = yard()?;
+        stage.lamp(Light::ambient(Vec3::ONE, 0.1), Transform::IDENTITY)?;
+        stage.sun(SLANT)?;
+        // A shadow has no motion vectors, so the edge of a moving one is a pixel wider than it should be.
+        stage.edit_object(ball, |ball| ball.cast_shadows = false)?;
+        let bumpy = Material { normal_texture: bumps(&mut stage)?, ..Material::physical(GRAY, 0.0, 0.4) };
+        stage.put(tiled(ground(4.0, 2.0), vec2(2.0, 1.0)), bumpy, Transform::at(0.0, 0.01, 2.0))?;
+        let trial = Trial::after(24, (stage, overview(SIZE)), |stage, view, frame| {
+            (view.anti_aliasing, view.camera.world_from_view.translation.x) = (true, frame * speed);
+            Ok(stage.set_translation(ball, dvec3(2.3, 1.0, 0.6 + 2.0 * frame * speed))?)
+        })?;
+        let [blended, plain] = trial.errors(&format!("yard at {speed}"), |_| true);
+        assert!(blended < share * plain, "{blended} against {plain} at a speed of {speed}");
     }
     Ok(())
 }

@@ -185,6 +185,9 @@ fn only_what_is_seen_of_a_moving_object_moves() -> Outcome {
 fn a_view_that_asks_for_nothing_has_no_more_passes_or_memory() -> Outcome {
     let mut gpu = Gpu::with(lucerna::RendererSettings { time_passes: true, ..Default::default() })?;
     let ((stage, _), mut view) = (yard()?, overview(SMALL));
+    gpu.render(&stage, &mut view)?;
+    let at_start = gpu.renderer().report().pipelines_built;
+    gpu.renderer_mut().prepare_temporal()?;
     let mut costs = |view: &mut View| {
         (0..8).try_for_each(|_| gpu.render(&stage, view))?;
         let names = gpu.renderer().report().passes.iter().map(|pass| pass.name);
@@ -192,7 +195,7 @@ fn a_view_that_asks_for_nothing_has_no_more_passes_or_memory() -> Outcome {
         anyhow::Ok((own.collect::<Vec<_>>(), gpu.renderer().memory_bytes(), gpu.renderer().report().pipelines_built))
     };
     let plain = costs(&mut view)?;
-    assert!(plain.0.is_empty());
+    assert!(plain.0.is_empty() && plain.2 == at_start + 5, "{plain:?}");
     view.motion_vectors = true;
     assert_eq!(costs(&mut view)?.0, ["motion vectors"]);
     (view.anti_aliasing, view.auto_exposure) = (true, Some(Default::default()));
