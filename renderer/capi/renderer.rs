@@ -196,6 +196,12 @@ pub extern "C" fn luc_renderer_prepare_image_lighting(renderer: LucRenderer) -> 
     renderer.between_frames(|renderer| Ok(renderer.prepare_image_lighting()?))
 }
 
+/// Builds the pipelines of motion vectors, anti-aliasing, metering and poses. Otherwise their first use does.
+#[unsafe(no_mangle)]
+pub extern "C" fn luc_renderer_prepare_temporal(renderer: LucRenderer) -> LucStatus {
+    renderer.between_frames(|renderer| Ok(renderer.prepare_temporal()?))
+}
+
 /// Frees or reuses what that frame and those before it held, and reads its report. The device must have finished it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn luc_renderer_retire(renderer: LucRenderer, frame: u64) -> LucStatus {

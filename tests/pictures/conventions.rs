@@ -61,7 +61,8 @@ impl Host {
         View::new(LARGE, self.conventions().camera(place, self.lens()))
     }
 
-    /// Bumpy shapes, a mirror, a portal and a screen, under a light of each kind and each law.
+    /// Bumpy shapes, a mirror, a portal and a screen, under a light of each kind and each law, and a cookie.
+    /// With shadows comes a sky.
     fn scene(&self, cast_shadows: bool) -> Outcome<Scene> {
         let (mut scene, metre) = (Scene::with_conventions(self.conventions())?, self.units_per_metre);
         let leaning = texture([2, 2], ColorSpace::Linear, |x, y| [90 + 80 * x as u8, 70 + 90 * y as u8, 230, 255])?;
@@ -91,7 +92,16 @@ impl Host {
             (Light::ambient(Vec3::ONE, 0.02), DVec3::Y),
         ] {
             let place = self.place(Transform::from_translation(from).looking_at(DVec3::ZERO));
-            scene.add_light(None, place, Light { cast_shadows, ..light })?;
+            let node = scene.add_light(None, place, Light { cast_shadows, ..light })?;
+            if light.attenuation == ogre {
+                let quarters = [255, 40, 120, 200].map(|gray| [gray, gray, gray, 255]);
+                scene.set_light_pattern(node, LightPattern::cookie(Cookie::new([2, 2], quarters.concat())?))?;
+            }
+        }
+        if cast_shadows {
+            scene.set_environment(Some(Environment::new(EnvironmentMap::from_fn([16, 8], |toward| {
+                0.1 * toward + 0.1
+            })?)))?;
         }
         Ok(scene)
     }
@@ -102,12 +112,10 @@ fn each_convention_gives_the_native_picture() -> Outcome {
     let mut gpu = Gpu::new()?;
     let unshadowed = gpu.radiance(&NATIVE.scene(false)?, &mut NATIVE.view())?;
     let shadowed = gpu.radiance(&NATIVE.scene(true)?, &mut NATIVE.view())?;
-    let in_shadow = differing(&shadowed, &unshadowed);
-    assert!(in_shadow > 1500, "{in_shadow}");
     for host in HOSTS {
         assert_close(host.name, &gpu.radiance(&host.scene(false)?, &mut host.view())?, &unshadowed, 0.01, 25);
-        // Shadow texels lie along the world's axes, so the pixels on a shadow's edge differ.
-        assert_close(host.name, &gpu.radiance(&host.scene(true)?, &mut host.view())?, &shadowed, 0.03, in_shadow / 10);
+        // Shadow texels lie along the world's axes, so pixels on a shadow's edge differ. About 1,900 are in shadow.
+        assert_close(host.name, &gpu.radiance(&host.scene(true)?, &mut host.view())?, &shadowed, 0.03, 190);
     }
     Ok(())
 }

@@ -110,7 +110,7 @@ fn thousands_of_lights_that_move() -> Outcome {
     for (round, step) in [1, 7, 500].into_iter().enumerate() {
         assert_same(&format!("round {round}"), &gpu.radiance(&stage, &mut tiled)?, &gpu.radiance(&stage, &mut whole)?);
         let moves = lights.iter().step_by(step).map(|&node| (node, within(&mut random, dvec3(20.0, 1.0, 20.0))));
-        stage.set_translations(&moves.collect::<Vec<_>>())?;
+        stage.set_translations(moves.collect::<Vec<_>>())?;
     }
     assert_same("at last", &gpu.radiance(&stage, &mut tiled)?, &gpu.radiance(&stage, &mut whole)?);
     Ok(())

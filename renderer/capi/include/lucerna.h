@@ -1538,6 +1538,9 @@ LucStatus luc_renderer_prepare_transparents(LucRenderer renderer, LucBool full_p
 // Builds the pipelines of environments, cookies and profiles. Otherwise the first frame does whose scene has any.
 LucStatus luc_renderer_prepare_image_lighting(LucRenderer renderer);
 
+// Builds the pipelines of motion vectors, anti-aliasing, metering and poses. Otherwise their first use does.
+LucStatus luc_renderer_prepare_temporal(LucRenderer renderer);
+
 // Frees or reuses what that frame and those before it held, and reads its report. The device must have finished it.
 LucStatus luc_renderer_retire(LucRenderer renderer, uint64_t frame);
 
