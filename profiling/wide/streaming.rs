@@ -5,7 +5,7 @@
 use anyhow::Result;
 use lucerna::glam::Vec3;
 use lucerna::import::{ImportOptions, load};
-use lucerna::scene::{ColorSpace, Material, Mesh, Object, Scene, Texture, Transform};
+use lucerna::scene::{ColorSpace, Material, Mesh, Object, Scene, SceneDefaults, Texture, Transform};
 
 use crate::shapes::sphere;
 use crate::town::{REACH, Town};
@@ -14,21 +14,21 @@ use crate::{Case, timed};
 /// The running scene's lights.
 const LIGHTS: [usize; 2] = [100, 10_000];
 
+/// With no limit, a level that widens the scene makes the sun's cascades fit anew.
+const SHADOW_DISTANCES: [f32; 2] = [60.0, f32::INFINITY];
+
 pub const CASES: &[Case] = &[
+    Case { name: "Streaming: no level, median frame", sizes: LIGHTS, time: |lights| quantile(lights, None, 0.5) },
+    Case { name: "Streaming: no level, longest frame", sizes: LIGHTS, time: |lights| quantile(lights, None, 1.0) },
     Case {
-        name: "Streaming: the median frame, with no level",
+        name: "Streaming: a level, longest frame",
         sizes: LIGHTS,
-        time: |lights| quantile(lights, false, 0.5),
+        time: |lights| quantile(lights, Some(SHADOW_DISTANCES[0]), 1.0),
     },
     Case {
-        name: "Streaming: the longest frame, with no level",
+        name: "Streaming: a level that refits shadows, longest frame",
         sizes: LIGHTS,
-        time: |lights| quantile(lights, false, 1.0),
-    },
-    Case {
-        name: "Streaming: the longest frame, level in and out",
-        sizes: LIGHTS,
-        time: |lights| quantile(lights, true, 1.0),
+        time: |lights| quantile(lights, Some(SHADOW_DISTANCES[1]), 1.0),
     },
 ];
 
@@ -49,11 +49,18 @@ fn level() -> Result<Scene> {
     Ok(level)
 }
 
-fn quantile(lights: usize, streams: bool, share: f64) -> Result<f64> {
+/// A level streams if there is a shadow distance.
+fn quantile(lights: usize, shadow_distance: Option<f32>, share: f64) -> Result<f64> {
     let mut town = Town::new(500)?;
+    let shadow_far_distance = shadow_distance.unwrap_or(SHADOW_DISTANCES[0]);
+    town.scene.set_defaults(SceneDefaults { shadow_far_distance, ..SceneDefaults::default() })?;
     town.add_sun()?;
     town.add_lamps(lights, Default::default())?;
-    let level = if streams { std::thread::spawn(level).join().expect("loading does not panic")? } else { Scene::new() };
+    let level = if shadow_distance.is_some() {
+        std::thread::spawn(level).join().expect("loading does not panic")?
+    } else {
+        Scene::new()
+    };
     let frame = |town: &mut Town| Ok(town.headless.render(&town.scene, &mut town.view)?);
     (0..3).try_for_each(|_| frame(&mut town))?;
     town.headless.set_streaming(true);

@@ -11,7 +11,7 @@ use bytemuck::Pod;
 use smallvec::SmallVec;
 
 use super::pipeline::PUSH_CONSTANT_BYTES;
-use super::{Device, Image, ImageShape, Pipeline, Slice, Timers};
+use super::{Device, Image, Pipeline, Slice, Timers};
 use crate::shaders::Modules;
 use crate::shared::{BIND_TEXTURES, Draw, GROUPS_PER_ROW, TEXTURE_COUNT};
 
@@ -219,23 +219,8 @@ impl Commands {
         }
     }
 
-    /// Copies every mipmap of a new image, and leaves it for shaders to read.
-    pub(super) fn fill_image(&mut self, image: vk::Image, shape: &ImageShape, levels: &[Slice]) {
-        let range = shape.range();
-        self.transition_raw(image, range, ImageLayout::UNDEFINED, ImageLayout::TRANSFER_DST_OPTIMAL);
-        for (bytes, level) in levels.iter().zip(0..) {
-            let [width, height] = shape.size.map(|side| (side >> level).max(1));
-            let layers = vk::ImageSubresourceLayers::default()
-                .aspect_mask(range.aspect_mask)
-                .mip_level(level)
-                .layer_count(range.layer_count);
-            let region = vk::BufferImageCopy::default()
-                .buffer_offset(bytes.offset)
-                .image_subresource(layers)
-                .image_extent(vk::Extent3D { width, height, depth: 1 });
-            record!(self.cmd_copy_buffer_to_image(bytes.buffer, image, ImageLayout::TRANSFER_DST_OPTIMAL, &[region]));
-        }
-        self.transition_raw(image, range, ImageLayout::TRANSFER_DST_OPTIMAL, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+    pub(super) fn copy_to_image(&mut self, from: vk::Buffer, to: vk::Image, region: vk::BufferImageCopy) {
+        record!(self.cmd_copy_buffer_to_image(from, to, ImageLayout::TRANSFER_DST_OPTIMAL, &[region]));
     }
 
     pub fn dispatch(&mut self, pipeline: &Pipeline, constants: &impl Pod, [x, y, z]: [u32; 3]) {

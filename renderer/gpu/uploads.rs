@@ -37,7 +37,6 @@ enum Step {
 }
 
 pub(crate) struct Uploads {
-    device: Arc<Device>,
     staging: Belt,
     steps: Vec<Step>,
     regions: Vec<vk::BufferCopy>,
@@ -52,7 +51,6 @@ pub(crate) struct Uploads {
 impl Uploads {
     pub fn new(device: &Arc<Device>) -> Self {
         Self {
-            device: device.clone(),
             staging: Belt::new(device, "staging"),
             steps: Vec::new(),
             regions: Vec::new(),
@@ -184,11 +182,7 @@ impl Uploads {
             match step {
                 Step::Barrier => commands.begin_transfers(),
                 Step::Buffer { from, to, regions } => commands.copy_regions(*from, *to, &self.regions[regions.clone()]),
-                // SAFETY: the command buffer is recording, and an earlier step put the image in this layout.
-                &Step::Image { from, to, region } => unsafe {
-                    let layout = ImageLayout::TRANSFER_DST_OPTIMAL;
-                    self.device.raw.cmd_copy_buffer_to_image(commands.raw(), from, to, layout, &[region]);
-                },
+                &Step::Image { from, to, region } => commands.copy_to_image(from, to, region),
                 &Step::Transition { image, range, layouts: [old, new] } => {
                     commands.transition_raw(image, range, old, new)
                 }

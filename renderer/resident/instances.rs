@@ -15,6 +15,7 @@ use crate::scene::{Aabb, Change, Cluster, Cursor, Material, NodeId, Perspective,
 use crate::shared::*;
 
 /// A place where a caster appeared or vanished in the last update. A move is both.
+#[derive(Clone, Copy, PartialEq)]
 pub struct CasterChange {
     pub bounds: Aabb,
     pub moving: bool,
@@ -104,18 +105,23 @@ impl Instances {
                 renewed.push(slot);
             }
         }
-        if assets.any_arrived {
-            renewed.extend(std::mem::take(&mut self.waiting));
-        }
+        let mut only_waited = if assets.any_arrived { std::mem::take(&mut self.waiting) } else { BTreeSet::new() };
+        renewed.iter().for_each(|slot| _ = only_waited.remove(slot));
+        renewed.extend(&only_waited);
         renewed.sort_unstable();
         renewed.dedup();
         for slot in renewed {
+            let vanished = self.caster_changes.len();
             self.note_casters(slot);
+            let appeared = self.caster_changes.len();
             self.chunks.remove(slot);
             self.waiting.remove(&slot);
             self.secondary.remove(&slot);
             let old = slot_entry(&mut self.placed, slot).take();
             self.placed[slot as usize] = self.place(scene, slot, old.as_ref(), (assets, deformed), surfaces, words)?;
+            if only_waited.contains(&slot) {
+                self.forget_kept_casters(vanished, appeared);
+            }
             // Last, so that what the object keeps using keeps its number.
             let Some(old) = old else { continue };
             self.count_exclusion(old.exclusion, -1);
@@ -240,6 +246,15 @@ impl Instances {
         self.count_exclusion(exclusion, 1);
         self.secondary.extend(object.secondary.is_some().then_some((slot, id)));
         Ok(Some(Placed { id, world, moving, exclusion, parts }))
+    }
+
+    /// Cancels the changes from `vanished` on that come again from `appeared` on, in the same order: the parts that an
+    /// object had before more of it arrived.
+    fn forget_kept_casters(&mut self, vanished: usize, appeared: usize) {
+        let mut new = self.caster_changes.split_off(appeared);
+        let mut old = self.caster_changes.split_off(vanished).into_iter().peekable();
+        new.retain(|change| old.next_if_eq(change).is_none());
+        self.caster_changes.extend(old.chain(new));
     }
 
     /// Notes that the places where a node's instances now are have changed.

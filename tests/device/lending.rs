@@ -182,3 +182,21 @@ fn bad_loans_are_refused_and_bad_indices_do_no_harm() -> Outcome {
     assert_close("no normals", &gpu.radiance(&stage, &mut overview(SMALL))?, &expected, 0.02, 30);
     Ok(())
 }
+
+#[test]
+fn a_loan_outlasts_a_failed_upload() -> Outcome {
+    let (mut gpu, mut view, shape) = (Gpu::new()?, overview(SMALL), cuboid(Vec3::splat(2.0)));
+    let (mut shop, (mut stage, mesh)) = (Workshop::new(gpu.vulkan())?, stand(&shape, |_| Ok(matte(GRAY)))?);
+    let (host, dispatch) = (gpu.vulkan().host_device(), crate::spy::dispatch(gpu.vulkan()));
+    let host = dispatch.host_device(host.physical_device, host.queue_family);
+    // SAFETY: the headless host drops its renderer before its device.
+    *gpu.renderer_mut() = unsafe { Renderer::new(&host, RendererSettings::default()) }?;
+    let loan = lend(&mut gpu, &mut shop, &mut stage, mesh, &shape)?;
+    let expected = gpu.radiance(&stage, &mut view)?;
+    stage.add_texture(patchwork(1, ColorSpace::Srgb, 0..=255)?);
+    crate::spy::fail_after(0, vk::Result::ERROR_OUT_OF_DEVICE_MEMORY);
+    assert!(gpu.radiance(&stage, &mut view).is_err());
+    assert_same("uploaded anew", &gpu.radiance(&stage, &mut view)?, &expected);
+    assert!(!loan.is_free());
+    Ok(())
+}

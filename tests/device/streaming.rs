@@ -117,3 +117,25 @@ fn a_level_that_is_pruned_half_loaded_leaves_nothing() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn shadows_are_redrawn_only_for_the_parts_that_arrive() -> Outcome {
+    let (mut gpu, mut view) = (streaming()?, overview([48, 32]));
+    let (mut stage, ..) = running(&mut gpu, &mut view)?;
+    let image = Arc::new(texture([256; 2], ColorSpace::Srgb, |_, _| [200; 4])?);
+    let last = (0..4).map(|_| stage.add_texture(image.clone())).last().map(TextureRef::from);
+    let looks = [matte(GRAY), Material { base_color_texture: last, ..matte(GRAY) }];
+    let mut parts = Vec::new();
+    for (material, x) in looks.into_iter().zip([-1.0, 1.0]) {
+        parts.extend(stage.model(placed(cuboid(Vec3::splat(0.3)), Transform::at(x, 0.6, 0.0)), material)?.parts);
+    }
+    stage.add_object(None, Transform::IDENTITY, Object::from_parts(parts))?;
+    let mut redraws = Vec::new();
+    while redraws.is_empty() || gpu.renderer().is_loading() {
+        gpu.render(&stage, &mut view)?;
+        redraws.push(gpu.counters().shadow_texels_redrawn > 0);
+    }
+    assert!(redraws.len() > 8 && redraws.iter().filter(|&&redraws| redraws).count() == 2, "{redraws:?}");
+    assert_same("cached", &gpu.radiance(&stage, &mut view)?, &Gpu::new()?.radiance(&stage, &mut fresh_copy(&view))?);
+    Ok(())
+}
