@@ -5,7 +5,7 @@
 use anyhow::Result;
 use lucerna::glam::Vec3;
 use lucerna::import::{ImportOptions, load};
-use lucerna::scene::{ColorSpace, Material, Mesh, Object, Scene, SceneDefaults, Texture, Transform};
+use lucerna::scene::{ColorSpace, Material, Mesh, Object, Scene, Texture, Transform};
 
 use crate::shapes::sphere;
 use crate::town::{REACH, Town};
@@ -14,21 +14,34 @@ use crate::{Case, timed};
 /// The running scene's lights.
 const LIGHTS: [usize; 2] = [100, 10_000];
 
-/// With no limit, a level that widens the scene makes the sun's cascades fit anew.
-const SHADOW_DISTANCES: [f32; 2] = [60.0, f32::INFINITY];
+#[derive(Clone, Copy, PartialEq)]
+enum Level {
+    None,
+    WithinBounds,
+    /// The sun's cascades follow the scene's bounds, so they are redrawn.
+    BeyondBounds,
+}
 
 pub const CASES: &[Case] = &[
-    Case { name: "Streaming: no level, median frame", sizes: LIGHTS, time: |lights| quantile(lights, None, 0.5) },
-    Case { name: "Streaming: no level, longest frame", sizes: LIGHTS, time: |lights| quantile(lights, None, 1.0) },
+    Case {
+        name: "Streaming: no level, median frame",
+        sizes: LIGHTS,
+        time: |lights| quantile(lights, Level::None, 0.5),
+    },
+    Case {
+        name: "Streaming: no level, longest frame",
+        sizes: LIGHTS,
+        time: |lights| quantile(lights, Level::None, 1.0),
+    },
     Case {
         name: "Streaming: a level, longest frame",
         sizes: LIGHTS,
-        time: |lights| quantile(lights, Some(SHADOW_DISTANCES[0]), 1.0),
+        time: |lights| quantile(lights, Level::WithinBounds, 1.0),
     },
     Case {
-        name: "Streaming: a level that refits shadows, longest frame",
+        name: "Streaming: a level that widens the scene, longest frame",
         sizes: LIGHTS,
-        time: |lights| quantile(lights, Some(SHADOW_DISTANCES[1]), 1.0),
+        time: |lights| quantile(lights, Level::BeyondBounds, 1.0),
     },
 ];
 
@@ -49,14 +62,16 @@ fn level() -> Result<Scene> {
     Ok(level)
 }
 
-/// A level streams if there is a shadow distance.
-fn quantile(lights: usize, shadow_distance: Option<f32>, share: f64) -> Result<f64> {
+fn quantile(lights: usize, streamed: Level, share: f64) -> Result<f64> {
     let mut town = Town::new(500)?;
-    let shadow_far_distance = shadow_distance.unwrap_or(SHADOW_DISTANCES[0]);
-    town.scene.set_defaults(SceneDefaults { shadow_far_distance, ..SceneDefaults::default() })?;
+    if streamed != Level::BeyondBounds {
+        for corner in [Transform::at(-100.0, -20.0, 5.0 * REACH), Transform::at(100.0, 20.0, 5.0 * REACH)] {
+            town.scene.add_object(None, corner, town.block.clone())?;
+        }
+    }
     town.add_sun()?;
     town.add_lamps(lights, Default::default())?;
-    let level = if shadow_distance.is_some() {
+    let level = if streamed != Level::None {
         std::thread::spawn(level).join().expect("loading does not panic")?
     } else {
         Scene::new()

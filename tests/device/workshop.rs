@@ -108,12 +108,22 @@ impl Workshop {
             let view = device.create_image_view(&info.view_type(vk::ImageViewType::TYPE_2D), None)?;
             self.images.push((image, view));
             self.run(|commands| {
-                let barrier = [vk::ImageMemoryBarrier2 { image, subresource_range: WHOLE, ..Default::default() }
-                    .new_layout(vk::ImageLayout::GENERAL)
-                    .dst_stage_mask(vk::PipelineStageFlags2::ALL_TRANSFER)
-                    .dst_access_mask(vk::AccessFlags2::TRANSFER_WRITE)];
-                device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().image_memory_barriers(&barrier));
-                device.cmd_copy_buffer_to_image(commands, staged, image, vk::ImageLayout::GENERAL, &[region]);
+                let transition = |old_layout, new_layout| {
+                    let barrier = [vk::ImageMemoryBarrier2 { image, old_layout, new_layout, ..Default::default() }
+                        .subresource_range(WHOLE)
+                        .src_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+                        .src_access_mask(vk::AccessFlags2::MEMORY_WRITE)
+                        .dst_stage_mask(vk::PipelineStageFlags2::ALL_COMMANDS)
+                        .dst_access_mask(vk::AccessFlags2::MEMORY_READ | vk::AccessFlags2::MEMORY_WRITE)];
+                    device.cmd_pipeline_barrier2(
+                        commands,
+                        &vk::DependencyInfo::default().image_memory_barriers(&barrier),
+                    );
+                };
+                let for_copy = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
+                transition(vk::ImageLayout::UNDEFINED, for_copy);
+                device.cmd_copy_buffer_to_image(commands, staged, image, for_copy, &[region]);
+                transition(for_copy, vk::ImageLayout::GENERAL);
                 Ok(())
             })?;
             Ok((image, view))
