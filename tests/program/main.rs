@@ -8,6 +8,8 @@ mod errors;
 mod faults;
 mod fixture;
 mod host;
+#[cfg(target_os = "linux")]
+mod manual;
 mod measuring;
 #[cfg(all(target_os = "linux", feature = "overlay"))]
 mod overlay;
