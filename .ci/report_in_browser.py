@@ -20,7 +20,7 @@ class Page:
     """One tab, driven by the DevTools protocol over a pair of pipes, so that nothing listens on a socket."""
 
     def __init__(self, profile: Path) -> None:
-        flags = "headless remote-debugging-pipe disable-gpu disable-quic no-first-run disable-sync".split()
+        flags = ["headless", "remote-debugging-pipe", "disable-gpu", "disable-quic", "no-first-run", "disable-sync"]
         flags += ["disable-background-networking", "disable-component-update", "host-resolver-rules=MAP * ~NOTFOUND"]
         flags += [f"user-data-dir={profile}", *(["no-sandbox"] if os.geteuid() == 0 else [])]
         command = ["timeout", "120", os.environ.get("CHROMIUM", "chromium"), *(f"--{flag}" for flag in flags)]
@@ -96,7 +96,7 @@ def make_report(lucerna: Path, folder: Path) -> Path:
     def check(cases: dict[str, str], *options: str) -> int:
         suite = f"format = 1\n[defaults]\nscene = '{scene}'\nsize = '64x36'\n"
         (folder / "suite.toml").write_text(suite + "".join(f"[[case]]\nname = '{n}'\n{k}\n" for n, k in cases.items()))
-        return subprocess.run([lucerna, "check", "suite.toml", *options], cwd=folder, stdout=subprocess.DEVNULL).returncode
+        return subprocess.call([lucerna, "check", "suite.toml", *options], cwd=folder, stdout=subprocess.DEVNULL)
 
     assert check({"same": "", "changed": ""}, "--update") == 0
     assert check({"same": "", "changed": "show_bounds = true", "lost": f'camera = "{MARKUP}"'}, "--html", "r.html") == 1
