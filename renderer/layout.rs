@@ -118,9 +118,11 @@ shared! {
     const PYRAMID_CELL: u32 = 8;
     const PYRAMID_LEVELS: u32 = 4;
 
-    /// A fine tile is one 32-lane wave, and each larger tile is 32 smaller ones: 32x32, 256x128 and 1024x1024 pixels.
-    const TILE_WIDTH: u32 = 8;
-    const TILE_HEIGHT: u32 = 4;
+    /// A fine tile is one 32-lane wave, and each larger tile is 32 smaller ones. From the right, each digit is the
+    /// log2 of a level's width.
+    const TILE_WIDTHS_LOG2: u32 = 0xA853;
+    const TILE_WIDTH: u32 = 1 << (TILE_WIDTHS_LOG2 & 15);
+    const TILE_HEIGHT: u32 = 32 / TILE_WIDTH;
     const TILE_LEVELS: u32 = 4;
     /// Lists come in blocks of 32 light indices and 32 words, one for each child tile, that say which of them reach it.
     const BLOCK_WORDS: u32 = 64;
@@ -499,8 +501,8 @@ shared! {
     /// A local light as one view sees it: all that the resolve needs of a simple one. Entry 0 is all zeros.
     struct ViewLight {
         position: Vec3,
-        /// 1 / range² if the range is smooth.
-        per_range_squared: f32,
+        /// 1 / range⁴ if the range is smooth.
+        per_range_fourth: f32,
         forward: Vec3,
         /// The first two values of `LightRecord::shape`.
         shape_x: f32,

@@ -66,8 +66,9 @@ void main() {
     uvec2 first_pixel = nearest_whole(first), last_pixel = nearest_whole(last);
     light_bounds[place + 1u] = LightBounds(first_pixel.x | first_pixel.y << 16, last_pixel.x | last_pixel.y << 16, depths);
     uint scope_node = NONE;
+    float per_range_squared = lights[index].attenuation.w;
     [[dont_flatten]] if ((flags & (LIGHT_SCOPED | LIGHT_INTRICATE)) == LIGHT_SCOPED) scope_node = words[lights[index].extra + EXTRA_SCOPE_ENTRIES] >> 1;
-    view_lights[place + 1u] = ViewLight(position, lights[index].attenuation.w, forward, shape.x, lights[index].diffuse, shape.y,
+    view_lights[place + 1u] = ViewLight(position, per_range_squared * per_range_squared, forward, shape.x, lights[index].diffuse, shape.y,
         1.0001 * reach + rounding, extent + rounding, scope_node, index);
     pool[place] = place + 1u | flags << ENTRY_INDEX_BITS;
     if (view.count != 0u) atomicAdd(totals.lights_in_view, 1u);

@@ -28,8 +28,8 @@ vec3 average(vec3 axis, float alpha, bool is_diffuse) {
             index *= 4u;
         } else {
             cosine = clamp(cosine, 0.0, 1.0);
-            Response response = respond(lobe, cosine, cosine, 1.0);
-            sum += (is_diffuse ? cosine : response.tinted + response.white) * vec4(it.light, it.share);
+            Response response = respond(lobe, cosine, 2.0 + 2.0 * cosine, cosine);
+            sum += (is_diffuse ? cosine : cosine * response.highlight) * vec4(it.light, it.share);
             // After the last of four, on to the next patch of a level above.
             uint rise = min(uint(findLSB(++index)) / 2u, level - top);
             level -= rise;

@@ -12,13 +12,17 @@ layout(binding = BIND_GBUFFER) uniform usampler2D gbuffer_image;
 WRITES(BIND_TILE_DEPTHS, TileDepth, tile_depths);
 WRITES(BIND_TILE_PLANES, TilePlanes, tile_planes);
 
+uvec2 quad_corner(uint quad) {
+    return 2u * uvec2(quad % (TILE_WIDTH / 2u), quad / (TILE_WIDTH / 2u));
+}
+
 // Pixel `i` of a tile, which counts through its quads. Those past the view's edge repeat it.
 vec2 pixel_of(vec2 corner, uint i) {
-    return min(corner + vec2((i >> 1 & 6u) + (i & 1u), (i >> 3 & 2u) + (i >> 1 & 1u)), vec2(view.size - 1u));
+    return min(corner + vec2(quad_corner(i / 4u) + uvec2(i & 1u, i >> 1 & 1u)), vec2(view.size - 1u));
 }
 
 vec2 quad_of(vec2 corner, uint quad) {
-    return uv_of_corner(corner + vec2(2u * (quad & 3u) + 1u, 2u * (quad >> 2) + 1u));
+    return uv_of_corner(corner + vec2(quad_corner(quad) + 1u));
 }
 
 TilePlanes find_planes(vec2 corner, float depths[32], TileDepth found) {

@@ -16,9 +16,9 @@ use crate::{Error, TileSize};
 /// With fewer places in the groups of lights in view, finding the tiles' planes costs more than it saves.
 const PLANES_FROM: u32 = 1024;
 
-/// Keep in step with `tile_size_log2` in GLSL.
 fn tile_size(level: u32) -> UVec2 {
-    (if level.is_multiple_of(2) { UVec2::new(TILE_WIDTH, TILE_HEIGHT) } else { UVec2::splat(32) }) << (5 * (level / 2))
+    let width = 1 << (TILE_WIDTHS_LOG2 >> (4 * level) & 15);
+    UVec2::new(width, (32 << (5 * level)) / width)
 }
 
 /// A view's tiles and their lights.

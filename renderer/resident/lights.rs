@@ -17,6 +17,8 @@ use crate::shared::*;
 
 /// An infinite range counts as this, whose square is still finite.
 const LONGEST_RANGE: f32 = 1e15;
+/// Under this, the simple lights' form of the smooth range is off by over 0.1% where the divisor is held at its least.
+const SHORTEST_SIMPLE_RANGE: f32 = 0.04;
 
 /// Edits of up to this many lights in a frame allocate nothing.
 const KEPT_SCRATCH: usize = 1 << 17;
@@ -189,6 +191,7 @@ fn class_of(scene: &Scene, id: NodeId, light: &Light) -> LightClass {
         && !light.cast_shadows
         && scene.light_pattern(id).is_none()
         && [falloff.constant, falloff.linear, falloff.quadratic] == [0.0, 0.0, 1.0]
+        && falloff.range >= SHORTEST_SIMPLE_RANGE
         && (falloff.smooth_range || falloff.range >= LONGEST_RANGE);
     match light.kind {
         LightKind::Point if is_simple => LightClass::SimplePoint,

@@ -53,8 +53,9 @@ struct Sums {
 };
 
 void add_light(inout Sums sums, Lobe lobe, vec3 l, float n_dot_l, float e, vec3 diffuse, vec3 specular) {
-    Response response = respond(lobe, n_dot_l, dot(l, lobe.to_eye), e);
-    sums.radiance += diffuse * lobe.diffuse * response.diffuse + specular * (lobe.specular * response.tinted + response.white);
+    Response response = respond(lobe, n_dot_l, fma(fused_dot(l, lobe.to_eye), 2.0, 2.0), e * n_dot_l);
+    vec3 shine = lobe.specular * (response.entering * response.highlight) + response.white;
+    sums.radiance += diffuse * lobe.diffuse * response.entering + specular * shine;
 }
 
 // Puts the lightmap in place of the sun's and the ambient lights' diffuse terms. It comes after those in the list.
@@ -172,7 +173,9 @@ vec3 shade(Pixel pixel, Colors colors, uvec2 simple, uvec2 general, bool with_th
     // Hot loops test at their end: lavapipe runs the body of any other once more, with every lane off.
     if (simple.x < simple.y) do {
         add_simple_lights(sums.radiance, pixel, simple.x);
-    } while ((simple.x += LIGHTS_PER_TURN) < simple.y);
+        // Two turns to a loop, so that the second's loads need not wait for the counter.
+        [[dont_flatten]] if (simple.x + LIGHTS_PER_TURN < simple.y) add_simple_lights(sums.radiance, pixel, simple.x + LIGHTS_PER_TURN);
+    } while ((simple.x += 2u * LIGHTS_PER_TURN) < simple.y);
     if (general.x < general.y) do {
         uint entry = pool[general.x];
         [[dont_flatten]] if (entry != 0u && !entry_has(entry, LIGHT_SIMPLE)) add_local_light(sums, pixel, entry);

@@ -5,20 +5,21 @@ struct Arrival {
     vec3 to_light;
     float per_distance;
     float n_dot_l;
-    float v_dot_l;
+    float half_squared;
     float e;
 };
 
 Arrival simple_arrival(Pixel pixel, ViewLight light) {
     vec3 to_light = light.position - pixel.receiver.position;
     float squared = fma(to_light.x, to_light.x, fma(to_light.y, to_light.y, fma(to_light.z, to_light.z, 1e-30)));
-    float inverse = inversesqrt(squared), share = squared * light.per_range_squared;
+    float inverse = inversesqrt(squared);
     return Arrival(
         to_light,
         inverse,
         max(fused_dot(to_light, pixel.lobe.normal), 0.0) * inverse,
-        fused_dot(to_light, pixel.lobe.to_eye) * inverse,
-        max(fma(-share, share, 1.0), 0.0) * min(inverse * inverse, 1e4));
+        fma(fused_dot(to_light, 2.0 * pixel.lobe.to_eye), inverse, 2.0),
+        // (1 - (d / range)⁴) / d², multiplied out.
+        max(fma(-squared, light.per_range_fourth, min(inverse * inverse, 1e4)), 0.0));
 }
 
 // A point light is a cone that holds every direction.
@@ -40,16 +41,16 @@ void add_allowed_lights(inout vec3 radiance, Pixel pixel, uint entries[LIGHTS_PE
             arrivals[i].e *= simple_spot_factor(arrivals[i], view_lights[entry_index(entries[i])]);
         }
     }
-    float lit = 0.0;
-    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) lit = fma(arrivals[i].e, arrivals[i].n_dot_l, lit);
-    [[dont_flatten]] if (lit > 0.0) {
+    float lit[LIGHTS_PER_TURN], most = 0.0;
+    [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) most = max(most, lit[i] = arrivals[i].e * arrivals[i].n_dot_l);
+    [[dont_flatten]] if (most > 0.0) {
         [[unroll]] for (uint i = 0u; i < LIGHTS_PER_TURN; i++) {
-            Response response = respond(pixel.lobe, arrivals[i].n_dot_l, arrivals[i].v_dot_l, arrivals[i].e);
-            vec3 answer = fma(pixel.lobe.diffuse, vec3(response.diffuse), vec3(response.white));
-            answer = fma(pixel.lobe.specular, vec3(response.tinted), answer);
+            Response response = respond(pixel.lobe, arrivals[i].n_dot_l, arrivals[i].half_squared, lit[i]);
+            vec3 answer = fma(pixel.lobe.specular, vec3(response.highlight), pixel.lobe.diffuse);
+            answer = fma(answer, vec3(response.entering), vec3(response.white));
 #ifdef CUSTOM_LIGHT
             // Only where the light arrives: elsewhere the function need not be finite.
-            [[dont_flatten]] if (entries[i] != 0u && arrivals[i].e * arrivals[i].n_dot_l > 0.0) {
+            [[dont_flatten]] if (entries[i] != 0u && lit[i] > 0.0) {
                 answer *= custom_factor(pixel, lights[view_lights[entry_index(entries[i])].index].extra, arrivals[i].to_light, true);
             }
 #endif

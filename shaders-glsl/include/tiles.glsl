@@ -4,13 +4,15 @@
 
 #include "common.glsl"
 
-// How the 32 children of a tile of this level lie; level 0's are pixels. Keep in step with `tile_size` in Rust.
-uvec2 child_grid_log2(uint level) {
-    return (level & 1u) == 0u ? uvec2(3, 2) : uvec2(2, 3);
+uvec2 tile_size_log2(uint level) {
+    uint width = TILE_WIDTHS_LOG2 >> 4u * level & 15u;
+    return uvec2(width, 5u * level + 5u - width);
 }
 
-uvec2 tile_size_log2(uint level) {
-    return uvec2(5u * (level / 2u)) + ((level & 1u) == 0u ? uvec2(3, 2) : uvec2(5));
+// How the 32 children of a tile of this level lie; level 0's are pixels.
+uvec2 child_grid_log2(uint level) {
+    uint columns = TILE_WIDTHS_LOG2 - (TILE_WIDTHS_LOG2 << 4) >> 4u * level & 15u;
+    return uvec2(columns, 5u - columns);
 }
 
 uint tile_index(uint level, uvec2 tile) {

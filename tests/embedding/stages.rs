@@ -181,13 +181,13 @@ fn a_hosts_fog_gets_the_lights_in_the_air_and_goes_behind_walls() -> Outcome {
         );
         let solid_angle = 0.02 * 0.02 * 0.5 / d.powi(3);
         let lit = dvec3(
-            if point.x > 0.0 && point.z < 1.0 { 0.5 } else { 0.0 },
+            if point.x > 0.0 { 0.5 } else { 0.0 },
             0.2 * falloff(point.distance(lamp)),
             100.0 * falloff(nearest) * solid_angle,
         );
         match point {
             _ if point.z * 0.75 > 1.0 => Vec3::ZERO,
-            _ if point.x.abs().min((point.z - 1.0).abs()) < 3.0 * unit => lit.as_vec3().with_x(found.x),
+            _ if point.x.abs() < 3.0 * unit => lit.as_vec3().with_x(found.x),
             _ => lit.as_vec3(),
         }
     });
