@@ -73,11 +73,14 @@ impl PendingCensus {
         let drawn = Geometry { instances: counters.instances_drawn, triangles: counters.triangles_drawn.into() };
         counters.culling =
             CullStages { in_scene: self.in_scene, in_chunks, in_frustum, within_limits, drawn, drawn_late };
-        self.rank(belt, view, census.pixels_drawn, costliest);
+        if self.ranks_lights() {
+            self.rank(belt, view, census.pixels_drawn, costliest);
+        }
     }
 
     fn rank(&self, belt: &Belt, view: usize, pixels_drawn: u32, costliest: &mut Vec<LightCost>) {
-        let evaluations_of = |index| belt.read(self.result.items::<u32>(size_of::<Census>() as u32 / 4 + index, 1));
+        let evaluations = belt.bytes(self.result)[size_of::<Census>()..].to_vec();
+        let evaluations_of = |index| bytemuck::pod_read_unaligned(&evaluations[4 * index as usize..][..4]);
         let costs = self.candidates.iter().map(|&Candidate { light, index, weight, shadow_texels_redrawn }| {
             let evaluations = u64::from(index.map_or(pixels_drawn, evaluations_of));
             let cost = evaluations as f64 * weight + shadow_texels_redrawn as f64 * SHADOW_TEXEL;

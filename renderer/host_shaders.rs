@@ -88,12 +88,16 @@ impl Frame<'_> {
     /// Calls `draw` in a render pass over the resolved view, unless that has no pixels.
     ///
     /// The attachments are [`Resource::Hdr`] and, read-only, [`Resource::Depth`]. Viewport and scissor are set.
+    /// With anti-aliasing, it must come before [`Stage::Post`].
     pub fn draw_over(&mut self, draw: impl FnOnce(&Self)) -> Result<(), Error> {
         let Some((recording, commands)) = self.recording.as_ref().zip(self.commands.as_mut()) else {
             return self.has_view.then_some(()).ok_or(Error::NoView);
         };
         let resolved = self.renderer.views.last().filter(|_| recording.progress.has(Stage::Resolve));
         let state = resolved.ok_or(Error::NotRendered)?;
+        if state.past.picture().is_some() {
+            return Err(Error::StageTooLate(Stage::Transparents));
+        }
         let [width, height] = recording.view.size;
         let (colors, area) = (&[(state.hdr.view(), vk::AttachmentLoadOp::LOAD)], vk::Extent2D { width, height }.into());
         commands.transition(&state.hdr, vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL);

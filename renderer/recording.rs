@@ -33,6 +33,13 @@ pub struct Picture<'a> {
     pub corner: Option<[u32; 2]>,
 }
 
+/// As `Picture`, with the index of the view's state.
+struct KeptPicture {
+    node: NodeId,
+    index: usize,
+    corner: Option<[u32; 2]>,
+}
+
 /// The view whose stages are being recorded. Its state is the last of the renderer's.
 pub struct Recording {
     /// As it was when it was begun.
@@ -45,8 +52,7 @@ pub struct Recording {
     uniforms_slice: Slice,
     occlusion: Occlusion,
     mip_bias: i8,
-    /// As `Picture`, with the index of the view's state.
-    pictures: SmallVec<[(NodeId, usize, Option<[u32; 2]>); View::MAX_SECONDARY_VIEWS]>,
+    pictures: SmallVec<[KeptPicture; View::MAX_SECONDARY_VIEWS]>,
     /// Where the device will copy its totals.
     totals: Slice,
     census: Option<PendingCensus>,
@@ -75,7 +81,7 @@ impl Recording {
         let (state, others) = current(views);
         let pictures = pictures.iter().filter_map(|picture| {
             let index = others.iter().position(|state| state.belongs_to(picture.view) && state.rendered.is_some())?;
-            Some((picture.node, index, picture.corner))
+            Some(KeptPicture { node: picture.node, index, corner: picture.corner })
         });
 
         draw_plan.plan_view(&resident.instances, view, &frustum);
@@ -160,7 +166,7 @@ impl Recording {
         let Renderer { device, passes, resident, belt, views, draw_plan: plan, .. } = renderer;
         let (state, others) = current(views);
         let pictures = &|node| {
-            let &(_, index, corner) = self.pictures.iter().find(|picture| picture.0 == node)?;
+            let &KeptPicture { index, corner, .. } = self.pictures.iter().find(|picture| picture.node == node)?;
             Some(ShownPicture { image: &others[index].hdr, corner })
         };
         passes.cull_instances.prepare(commands, belt, plan)?;

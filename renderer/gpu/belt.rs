@@ -63,9 +63,14 @@ impl Belt {
 
     /// What the device wrote to a slice. Its frame has finished, and the belt has not retired it yet.
     pub fn read<T: Pod>(&self, slice: Slice) -> T {
+        bytemuck::pod_read_unaligned(&self.bytes(slice)[..size_of::<T>()])
+    }
+
+    /// As [`read`](Self::read). The memory may be uncached, so copy what is read piece by piece.
+    pub fn bytes(&self, slice: Slice) -> &[u8] {
         let block = self.blocks.iter().find(|block| block.buffer.slice().buffer == slice.buffer);
         let bytes = block.and_then(|block| block.buffer.mapped()).expect("the slice is from this belt");
-        bytemuck::pod_read_unaligned(&bytes[slice.offset as usize..][..size_of::<T>()])
+        &bytes[slice.offset as usize..][..slice.size as usize]
     }
 
     pub fn retire(&mut self, frame: u64) {

@@ -102,26 +102,26 @@ impl Assets {
         Ok(())
     }
 
-    /// Queues what is new, and returns what takes the place of a resident asset.
+    /// Queues what is new, and returns what takes the place of an asset that is resident or on its way: one that
+    /// changes every frame would never arrive otherwise.
     fn take_changes(&mut self, scene: &Scene, since: Cursor) -> Result<Vec<Waiting>, Error> {
         let mut replaced = Vec::new();
-        let mut queue =
-            |asset, was_resident| if was_resident { replaced.push(asset) } else { self.waiting.push_back(asset) };
+        let mut queue = |asset, had_begun| if had_begun { replaced.push(asset) } else { self.waiting.push_back(asset) };
         for slot in scene.changed(Change::Mesh, since) {
             let id = scene.mesh_in_slot(slot);
-            let was_resident = id.is_some_and(|id| self.meshes.get(id).is_some());
+            let had_begun = id.is_some_and(|id| self.meshes.has_begun(id));
             self.meshes.remove(slot);
             let Some((id, mesh)) = id.zip(id.and_then(|id| scene.mesh(id))) else { continue };
             self.meshes.add(id, mesh)?;
-            queue(Waiting::Mesh(id), was_resident);
+            queue(Waiting::Mesh(id), had_begun);
         }
         for slot in scene.changed(Change::Texture, since) {
             let id = scene.texture_in_slot(slot);
-            let was_resident = id.is_some_and(|id| self.textures.get(id).is_some());
+            let had_begun = id.is_some_and(|id| self.textures.has_begun(id));
             self.textures.remove(slot, id);
             match (id, self.loans.images.get(&slot)) {
                 (Some(id), Some((_, lent, lease))) => self.textures.add_lent(id, *lent, lease),
-                (Some(id), None) => queue(Waiting::Texture(id), was_resident),
+                (Some(id), None) => queue(Waiting::Texture(id), had_begun),
                 (None, _) => {}
             }
         }

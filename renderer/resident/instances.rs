@@ -167,7 +167,7 @@ impl Instances {
             let at = self.chunks.slots_of(slot)[index];
             let (mut member, record) = (*self.chunks.member(at), *self.chunks.records.get(at));
             if let Some(bounds) = posed.and_then(|posed| posed.cluster_bounds(record.vertex_offset, member.cluster)) {
-                member.local_bounds = grown(bounds, member.reach);
+                member.local_bounds = bounds.grown(member.reach);
             }
             member.bounds = member.local_bounds.transformed(&world);
             let placement = placement(&world, self.chunks.placements.get(at).surface);
@@ -227,7 +227,7 @@ impl Instances {
             for (cluster, number) in clusters.iter().zip(0..) {
                 let local_bounds =
                     posed.and_then(|posed| posed.cluster_bounds(vertex_offset, number)).unwrap_or(cluster.bounds);
-                let local_bounds = grown(local_bounds, reach);
+                let local_bounds = local_bounds.grown(reach);
                 let bounds = local_bounds.transformed(&world);
                 let (first_index, index_count) =
                     (ranges.indices.start + cluster.indices.start, cluster.indices.len() as u32);
@@ -290,10 +290,6 @@ fn is_drawable(world: &Transform) -> bool {
     world.translation.length() < 1e17 && world.linear.to_cols_array().iter().all(|value| value.abs() < 1e17)
 }
 
-fn grown(bounds: Aabb, by: f32) -> Aabb {
-    Aabb { min: bounds.min - f64::from(by), max: bounds.max + f64::from(by) }
-}
-
 fn caster_change(
     bounds: Aabb,
     &CullRecord { visibility_flags, exclusion, .. }: &CullRecord,
@@ -309,6 +305,8 @@ pub fn placement(world: &Transform, surface: u32) -> Instance {
 
 fn located(record: CullRecord, bounds: Aabb, object_bounds: Aabb) -> CullRecord {
     let (center_high, center_low) = split(bounds.center());
+    // A level of detail can outlive the meshes that give the object its bounds.
+    let object_bounds = if object_bounds.is_empty() { bounds } else { object_bounds };
     let object_sphere = (object_bounds.center() - bounds.center()).extend(object_bounds.radius()).as_vec4();
     CullRecord { center_high, center_low, extent: bounds.extent().as_vec3(), object_sphere, ..record }
 }

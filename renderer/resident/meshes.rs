@@ -57,6 +57,10 @@ impl Meshes {
         self.ranges.get(id.slot() as usize)?.as_ref().filter(|mesh| mesh.id == id && mesh.progress.0 == STRIDES.len())
     }
 
+    pub fn has_begun(&self, id: MeshId) -> bool {
+        matches!(self.ranges.get(id.slot() as usize), Some(Some(mesh)) if mesh.id == id && mesh.progress != (0, 0))
+    }
+
     pub fn indices(&self) -> Slice {
         self.streams[INDICES].slice()
     }

@@ -43,6 +43,10 @@ impl Textures {
         (entry.id == id && entry.progress.is_none()).then_some(&entry.image)
     }
 
+    pub fn has_begun(&self, id: TextureId) -> bool {
+        matches!(self.entries.get(id.slot() as usize), Some(Some(entry)) if entry.id == id)
+    }
+
     /// Empties a slot, which `successor` now has in the scene.
     pub fn remove(&mut self, slot: u32, successor: Option<TextureId>) {
         let old = slot_entry(&mut self.entries, slot).take();

@@ -20,6 +20,10 @@ impl Default for Aabb {
 }
 
 impl Aabb {
+    pub(crate) fn grown(self, by: f32) -> Self {
+        Self { min: self.min - f64::from(by), max: self.max + f64::from(by) }
+    }
+
     /// Holds no point.
     pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
 

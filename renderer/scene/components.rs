@@ -180,6 +180,13 @@ impl Scene {
         self.bounds_in_pose(node, self.pose(node).as_ref())
     }
 
+    /// [`local_bounds`](Self::local_bounds), with room for what vertex code can move.
+    pub(crate) fn drawn_bounds(&self, node: NodeId) -> Aabb {
+        let parts = self.object(node).into_iter().flat_map(Object::all_parts);
+        let reaches = parts.filter_map(|part| Some(self.material(part.material)?.shaping_code()?.reach));
+        self.local_bounds(node).grown(reaches.fold(0.0, f32::max))
+    }
+
     /// The world bounds of a node's object; empty if it has none.
     pub fn object_bounds(&self, node: NodeId) -> Aabb {
         self.world_transform(node).map_or(Aabb::EMPTY, |world| self.local_bounds(node).transformed(&world))

@@ -84,6 +84,9 @@ impl Scene {
 impl MeshData {
     /// Turns each triangle over. Normals and tangents stay as they are. Costs `n` in triangles.
     pub fn reverse_winding(&mut self) {
+        if self.topology != super::Topology::Triangles {
+            return;
+        }
         if self.indices.is_empty() {
             self.indices = (0..self.positions.len() as u32).collect();
         }

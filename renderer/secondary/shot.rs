@@ -58,7 +58,7 @@ impl Viewer<'_> {
         let Self { scene, frustum, .. } = self;
         let object = scene.object(node).filter(|_| self.may_draw(node))?;
         let (bounds, world) = (scene.local_bounds(node), scene.world_transform(node).ok()?);
-        let corners = bounds.corners().map(|corner| world.point(corner));
+        let corners = scene.drawn_bounds(node).corners().map(|corner| world.point(corner));
         let footprint = Footprint::new(corners, &self.seen, frustum, &self.crop)?;
         let slab = Slab::new(&bounds, &world, self.to_eye(world.point(bounds.center()) - frustum.eye.position))?;
         if !slab.faces_viewer(scene, object) || walls.hide(self, node, frustum.eye.pixel_size_at(footprint.farthest)) {

@@ -49,7 +49,9 @@ impl<'a> Viewer<'a> {
         let Some(object) = scene.object(node).filter(|_| scene.is_shown(node)) else { return false };
         let bounds = scene.object_bounds(node);
         let limits = object.limits.to_vec3();
-        self.seen.may_touch(&bounds)
+        scene
+            .world_transform(node)
+            .is_ok_and(|world| self.seen.may_touch(&scene.drawn_bounds(node).transformed(&world)))
             && view.queues.contains(object.queue)
             && object.visibility_flags.unwrap_or(scene.defaults().visibility_flags) & view.visibility_mask != 0
             && scene.inherited_exclusion(node).is_ok_and(|mask| !mask.intersects(view.perspective.draw_bit()))

@@ -100,11 +100,14 @@ fn place(
     let nearest = if context.frustum.w_from_depth.y > 0.0 { 0.0 } else { f64::MIN };
     let slice =
         [(depth - volume.radius).max(nearest), depth + volume.radius].map(|depth| context.frustum.corners_at(depth));
+    // The host's fog reads the map outside the scene too.
+    let air = Aabb::around(volume.center, DVec3::splat(volume.radius));
+    let receivers = if context.view.air_depth > 0.0 { air } else { context.scene_bounds() };
     let seen = in_map(&mut slice.into_iter().flatten().map(|corner| camera + corner))
-        .intersection(in_map(&mut context.scene_bounds().corners().into_iter()))
+        .intersection(in_map(&mut receivers.corners().into_iter()))
         .intersection(Aabb::around(center, DVec3::splat(volume.radius)));
     let touches = seen.min.cmple(seen.max + texel_size).all()
-        && context.scene_bounds().distance_squared(volume.center) <= volume.radius.powi(2);
+        && receivers.distance_squared(volume.center) <= volume.radius.powi(2);
     let needed = lens.pages_of_texels(window, seen.min.xy() / texel_size - guard, seen.max.xy() / texel_size + guard);
 
     // Whole sheets are taken off the texel coordinates, which wrap, to keep them small.

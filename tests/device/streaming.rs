@@ -139,3 +139,21 @@ fn shadows_are_redrawn_only_for_the_parts_that_arrive() -> Outcome {
     assert_same("cached", &gpu.radiance(&stage, &mut view)?, &Gpu::new()?.radiance(&stage, &mut fresh_copy(&view))?);
     Ok(())
 }
+
+#[test]
+fn assets_that_change_every_frame_arrive_though_they_exceed_the_budget() -> Outcome {
+    let (mut gpu, mut view) = (streaming()?, overview([16, 16]));
+    let (mut stage, _, _) = running(&mut gpu, &mut view)?;
+    let video = || Texture::new(512, 512, vec![200; 512 * 512 * 4], ColorSpace::Srgb);
+    let (texture, mesh) = (stage.add_texture(video()?), stage.add_mesh(torus(1.0, 0.3, 150))?);
+    gpu.render(&stage, &mut view)?;
+    assert!(gpu.renderer().is_loading());
+    for _ in 0..12 {
+        stage.replace_texture(texture, video()?)?;
+        stage.replace_mesh(mesh, torus(1.0, 0.3, 150))?;
+        gpu.render(&stage, &mut view)?;
+    }
+    assert!(gpu.renderer().is_texture_resident(texture) && gpu.renderer().is_mesh_resident(mesh));
+    assert!(!gpu.renderer().is_loading());
+    Ok(())
+}

@@ -194,3 +194,29 @@ fn a_hosts_fog_gets_the_lights_in_the_air_and_goes_behind_walls() -> Outcome {
     assert_close("fog", &actual, &expected, 0.02, 0);
     Ok(())
 }
+
+#[test]
+fn fog_beside_the_scene_has_its_part_of_the_shadow_maps_drawn() -> Outcome {
+    let (mut stage, mut view) = (Stage::default(), look(SIZE, dvec3(0.0, 6.0, 5.0), DVec3::ZERO));
+    stage.put(cuboid(Vec3::ONE), matte(Vec3::ONE), Transform::IDENTITY)?;
+    stage.sun(Vec3::NEG_Y)?;
+    let mut texels = |air_depth| -> Outcome<u64> {
+        let mut gpu = Gpu::new()?;
+        view.air_depth = air_depth;
+        gpu.render(&stage, &mut view)?;
+        Ok(gpu.counters().shadow_texels_redrawn)
+    };
+    assert!(texels(20.0)? > 2 * texels(0.0)?);
+    Ok(())
+}
+
+#[test]
+fn drawing_over_an_anti_aliased_picture_is_refused() -> Outcome {
+    let (stage, mut view) = yard()?;
+    view.anti_aliasing = true;
+    Host::new()?.frame(&stage, |mut frame| {
+        frame.render(&mut view)?;
+        assert!(matches!(frame.draw_over(|_| ()), Err(Error::StageTooLate(Transparents))));
+        Ok(frame.finish())
+    })
+}

@@ -156,3 +156,16 @@ fn lines_and_points_are_one_pixel_wide_and_go_behind_walls() -> Outcome {
     assert_same("lines and points", &gpu.radiance(&stage, &mut view)?, &expected);
     Ok(())
 }
+
+#[test]
+fn a_level_of_detail_outlives_the_finest_mesh() -> Outcome {
+    let (mut gpu, (mut stage, nodes)) = (Gpu::new()?, sheets()?);
+    stage.sun(SLANT)?;
+    let mut object = stage.object(nodes[0]).unwrap().clone();
+    object.detail_levels.push(DetailLevel { below_pixels: 1e6, parts: object.parts.clone() });
+    let expected = gpu.radiance(&stage, &mut overview(SMALL))?;
+    object.parts.clear();
+    stage.set_object(nodes[0], object)?;
+    assert_close("coarse", &gpu.radiance(&stage, &mut overview(SMALL))?, &expected, 0.01, 0);
+    Ok(())
+}

@@ -127,3 +127,11 @@ fn cut_out_mipmaps_keep_an_edge_where_it_is_on_a_slope_of_alpha() {
         }
     }
 }
+
+#[test]
+fn lines_have_no_winding_to_reverse() {
+    let (indices, topology) = (vec![0, 1, 2, 3], lucerna::scene::Topology::Lines);
+    let mut lines = MeshData { indices: indices.clone(), topology, ..MeshData::default() };
+    lines.reverse_winding();
+    assert_eq!(lines.indices, indices);
+}

@@ -290,3 +290,17 @@ fn motion_vectors_follow_vertex_code_and_are_zero_once_time_stops() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_mirror_shows_its_picture_where_vertex_code_has_put_it() -> Outcome {
+    let by = vec3(2.5, 0.0, 0.0);
+    let with_mirror = |shape, material| -> Outcome<Stage> {
+        let (mut stage, _) = stage_with(block(), matte(Vec3::X), ALOFT)?;
+        let mirror = Object { secondary: SecondaryKind::Mirror.into(), ..stage.model(shape, material)? };
+        stage.add_object(None, Transform::at(-2.5, 1.0, -1.5), mirror)?;
+        Ok(stage)
+    };
+    let stage = with_mirror(quad(3.0, 2.0), with(matte(Vec3::ZERO), &GENERAL, &[(0, by.extend(0.0))]))?;
+    let baked = with_mirror(moved(quad(3.0, 2.0), by), matte(Vec3::ZERO))?;
+    check(&mut Gpu::new()?, "mirror", &stage, &baked, &mut view()).map(drop)
+}
