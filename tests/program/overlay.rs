@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::process::Command;
+use std::time::Instant;
 
 use image::{Rgb, RgbImage};
 use lucerna::glam::Vec3;
@@ -58,7 +59,10 @@ impl<'a> Viewer<'a> {
 
     #[track_caller]
     fn click(&mut self, x: u32, y: u32) {
-        self.act(&format!("mousemove {x} {y}"));
+        // The move gets frames of its own. It shows as a highlight, unless the pointer was on that widget already.
+        let (before, start) = (self.display.screenshot(self.size), Instant::now());
+        self.display.xdotool(&format!("mousemove {x} {y}"));
+        self.shows("the pointer has arrived", |picture| *picture != before || start.elapsed().as_secs() >= 3);
         self.act("click 1");
     }
 
