@@ -11,10 +11,11 @@ use lucerna::host::Headless;
 use lucerna::import::SceneFile;
 use lucerna::{DebugView, FrameReport, RendererSettings, View};
 
+use crate::camera::CameraArgs;
 use crate::counters::{self, DearLight};
 use crate::exposure::LookArgs;
 use crate::motion::{Motion, MotionArgs};
-use crate::open::{CameraArgs, SceneArgs};
+use crate::open::SceneArgs;
 use crate::output::OutputFile;
 use crate::picture::{self, PictureFile, PicturePath};
 use crate::report::{self, Report, Samples, Spread};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use lucerna::scene::{LightKind, Scene};
+use lucerna::scene::Scene;
 use lucerna::{FrameReport, LightCost, LightsPerTile, PassStatistics};
 use serde::Serialize;
 
@@ -68,16 +68,6 @@ pub fn identifier(name: &str) -> String {
     name.replace(|letter: char| !letter.is_ascii_alphanumeric() && !".-".contains(letter), "_")
 }
 
-pub fn kind_name(kind: LightKind) -> &'static str {
-    match kind {
-        LightKind::Point => "point",
-        LightKind::Spot(_) => "spot",
-        LightKind::Directional => "directional",
-        LightKind::Rect { .. } => "rect",
-        LightKind::Ambient => "ambient",
-    }
-}
-
 /// One of the lights that cost the most.
 #[derive(Serialize)]
 pub struct DearLight {
@@ -94,8 +84,7 @@ impl DearLight {
     /// Those of the camera's view that the scene still has.
     pub fn all(frame: &FrameReport, scene: &Scene) -> Vec<Self> {
         let describe = |&LightCost { light, evaluations, shadow_texels_redrawn, share, .. }: &LightCost| {
-            let (kind, position) =
-                (kind_name(scene.light(light)?.kind), scene.world_transform(light).ok()?.translation);
+            let (kind, position) = (scene.light(light)?.kind.name(), scene.world_transform(light).ok()?.translation);
             let name = scene.name(light).map(String::from);
             Some(Self { name, kind, position: position.into(), evaluations, shadow_texels_redrawn, share })
         };

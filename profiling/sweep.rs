@@ -21,7 +21,7 @@ pub struct SweepArgs {
     sweep_lights: Vec<u64>,
     /// Run at each of these sizes
     #[arg(long, value_name = "WxH,WxH,...", value_delimiter = ',', group = "sweep", conflicts_with = "size")]
-    #[arg(value_parser = open::parse_size)]
+    #[arg(value_parser = crate::camera::parse_size)]
     sweep_sizes: Vec<[u32; 2]>,
     /// Save a plot of the sweep's median frame times
     #[arg(long, value_name = "F.svg", requires = "sweep")]

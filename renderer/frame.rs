@@ -39,6 +39,8 @@ impl<'a> Frame<'a> {
     }
 
     /// Renders a view into its own HDR image, after the secondary views that it sees. A frame can have any number.
+    ///
+    /// With anti-aliasing it sets the view's `jitter`, and with automatic exposure its `exposure`.
     pub fn render(&mut self, view: &mut View) -> Result<(), Error> {
         self.begin_with_secondary_views(view)?;
         self.record_all()?;
@@ -63,6 +65,14 @@ impl<'a> Frame<'a> {
         self.record_stage(stage)?;
         self.commands.iter_mut().for_each(Commands::yield_to_host);
         Ok(())
+    }
+
+    /// Has later views call `draw` for each of the host's objects that is in them or in a stale part of a shadow map.
+    ///
+    /// Without it, such objects are not drawn, and cached shadows keep lacking them.
+    pub fn with_host_draws(mut self, draw: &'a dyn Fn(&HostDraw)) -> Self {
+        self.host_draws = draw;
+        self
     }
 
     /// Records all that follows into another command buffer.
@@ -159,7 +169,7 @@ impl<'a> Frame<'a> {
         let (index, uniforms) = state.rendered.ok_or(Error::NotRendered)?;
         commands.view = index;
         commands.bind(BIND_VIEW, uniforms);
-        self.renderer.passes.output.record(commands, &self.renderer.resident, view, state, target)
+        self.renderer.passes.output.record(commands, &self.renderer.resident, view, state.output_source(), target)
     }
 
     /// Whether meshes or textures still wait for the upload budget, so that this frame's views would lack objects.

@@ -3,7 +3,6 @@
 use ash::vk;
 use glam::{DMat4, Mat4};
 
-use crate::Frame;
 use crate::draw_plan::DrawPlan;
 use crate::frustum::{Eye, Volume};
 use crate::gpu::Commands;
@@ -41,16 +40,6 @@ pub struct HostDraw {
     pub front_face: vk::FrontFace,
     /// For `Fragment::surface`. It brings the object's light mask and scopes, and its first part's material.
     pub surface: u32,
-}
-
-impl<'a> Frame<'a> {
-    /// Has later views call `draw` for each of the host's objects that is in them or in a stale part of a shadow map.
-    ///
-    /// Without it, such objects are not drawn, and cached shadows keep lacking them.
-    pub fn with_host_draws(mut self, draw: &'a dyn Fn(&HostDraw)) -> Self {
-        self.host_draws = draw;
-        self
-    }
 }
 
 /// Asks the host for its objects in one view.

@@ -11,6 +11,11 @@ use crate::shared::LENT_UINT;
 use crate::{Error, Renderer};
 
 impl Renderer {
+    pub(crate) fn prepare_lending(&mut self) -> Result<(), Error> {
+        let make = || Repacker::new(&self.device, Pipeline::compute(&self.device, "repack", &built_in::REPACK_COMP)?);
+        crate::passes::or_made(&mut self.resident.assets.loans.repacker, make).map(drop)
+    }
+
     /// Whether the mesh was on the device in the last frame that was begun. Later frames draw it too.
     pub fn is_mesh_resident(&self, mesh: MeshId) -> bool {
         self.resident.assets.mesh(mesh).is_some()
@@ -37,11 +42,8 @@ impl Renderer {
         check(&lent.indices, true)?;
         let attributes = [Some(lent.positions), lent.normals, lent.tangents, lent.uvs[0], lent.uvs[1], lent.colors];
         attributes.iter().flatten().try_for_each(|values| check(values, false))?;
+        self.prepare_lending()?;
         let loans = &mut self.resident.assets.loans;
-        if loans.repacker.is_none() {
-            let pipeline = Pipeline::compute(&self.device, "repack", &built_in::REPACK_COMP)?;
-            loans.repacker = Some(Repacker::new(&self.device, pipeline)?);
-        }
         let counts = mesh.counts();
         scene.replace_mesh(id, mesh)?;
         let (lease, loan) = Lease::new(&self.device);

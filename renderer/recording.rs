@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use crate::census::PendingCensus;
 use crate::frustum::Frustum;
 use crate::gpu::{Commands, Slice};
+use crate::history::History;
 use crate::host_objects::HostObjects;
 use crate::passes::anti_alias::AntiAlias;
 use crate::passes::count::Count;
@@ -20,7 +21,6 @@ use crate::scene::{NodeId, Scene, Topology};
 use crate::shadows::Context;
 use crate::shared::*;
 use crate::stage::Progress;
-use crate::temporal::History;
 use crate::view_state::ViewState;
 use crate::{DebugView, Error, Renderer, Stage, View, ViewCounters};
 
@@ -252,8 +252,8 @@ impl Recording {
         let (draws, depth, mirrored) = (&draw_plan.blended, &state.gbuffer.depth, self.frustum.mirrored);
         let blending = Blending { resident, draws, depth, size: self.view.size, mirrored };
         if self.uniforms.cull_lights != 0 {
-            let own = state.blended.take().map_or_else(|| BlendedState::new(device, state.hdr.shape.size), Ok)?;
-            let (own, mut uniforms) = (state.blended.insert(own), self.uniforms);
+            let own = or_made(&mut state.blended, || BlendedState::new(device, state.hdr.shape.size))?;
+            let mut uniforms = self.uniforms;
             commands.begin_transfers();
             own.light_lists.prepare(commands, uniforms.light_count, &mut uniforms)?;
             own.counters.start(commands);

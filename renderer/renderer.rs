@@ -11,59 +11,15 @@ use crate::draw_plan::DrawPlan;
 use crate::gpu::{Belt, Commands, Device, HostDevice, Slice, Timers, Uploads};
 use crate::passes::Passes;
 use crate::resident::Resident;
-use crate::scene::{Scene, Topology};
-use crate::shaders::{MaterialShader, Shaders};
+use crate::scene::Scene;
 use crate::shadows::{Cache, ViewShadows};
 use crate::shared::Totals;
 use crate::timeline::Timeline;
-use crate::view_state::{ViewState, hdr_format};
-use crate::{Error, Frame, FrameReport, ViewCounters};
+use crate::view_state::ViewState;
+use crate::{Error, Frame, FrameReport, RendererSettings, ViewCounters};
 
 /// Abandoned frames may leave this many bytes of uploads beyond twice the most that one frame added.
 const MOST_BACKLOG: u64 = 64 << 20;
-
-/// What applies to all of a renderer's views. It may be changed between frames.
-#[derive(Clone, Debug, PartialEq)]
-pub struct RendererSettings {
-    /// False redraws every shadow in every frame: the same picture, slowly. Default: true.
-    pub shadow_cache: bool,
-    /// A view's local lights share this many shadow texels squared, at 4 bytes each. Default: 4096.
-    ///
-    /// Resolution drops until they fit. It stops at 16 texels a side, and the atlas then grows: no shadow is dropped.
-    pub shadow_atlas_size: u32,
-    /// The bytes of new meshes and textures that one frame copies. Larger ones take several frames. Default: 4 MiB.
-    ///
-    /// Lights, transforms and replacements of what is resident never wait, and do not count.
-    pub upload_budget: u64,
-    /// Whether the device gathers the [`ViewCounters`] that cost time, in a pass that is built at its first use.
-    /// Default: false.
-    pub count: bool,
-    /// How many of each view's lights [`FrameReport::costliest_lights`] names. Any but 0 also turns
-    /// [`count`](Self::count) on, and costs a walk over every tile's list and over the scene's lights. Default: 0.
-    pub rank_lights: usize,
-    /// Whether the device counts each pass's work, for [`FrameReport::statistics`]. Default: false.
-    pub pipeline_statistics: bool,
-    /// Whether each pass is timed, for [`FrameReport::passes`] and, while its scopes are on, for puffin's timeline.
-    /// That costs a software device up to a tenth. Default: false.
-    pub time_passes: bool,
-    /// The passes' shaders. The frame after a change rebuilds the pipelines that differ. Default: the built-in ones.
-    pub shaders: Shaders,
-}
-
-impl Default for RendererSettings {
-    fn default() -> Self {
-        Self {
-            shadow_cache: true,
-            shadow_atlas_size: 4096,
-            upload_budget: 4 << 20,
-            count: false,
-            rank_lights: 0,
-            pipeline_statistics: false,
-            time_passes: false,
-            shaders: Shaders::default(),
-        }
-    }
-}
 
 /// A recorded frame, for [`Renderer::retire`]. Later frames compare greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -115,7 +71,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Makes a renderer, and builds all its pipelines but those of [`prepare_output`](Self::prepare_output).
+    /// Makes a renderer, and builds the pipelines that every scene needs: see [`prepare_all`](Self::prepare_all).
     /// [`Error::Missing`] names what the device lacks.
     ///
     /// # Safety
@@ -146,24 +102,6 @@ impl Renderer {
             timeline: Timeline::new(),
             device,
         })
-    }
-
-    /// Builds the pipelines that write to targets of this format. Otherwise the first [`Frame::output`] does.
-    pub fn prepare_output(&mut self, format: vk::Format) -> Result<(), Error> {
-        self.passes.output.prepare(format)
-    }
-
-    /// Builds the pipelines of blended surfaces, lines and points, for views at full precision or not.
-    ///
-    /// Otherwise the first frame does whose scene has any.
-    pub fn prepare_transparents(&mut self, full_precision: bool) -> Result<(), Error> {
-        let format = hdr_format(full_precision);
-        Topology::ALL.into_iter().try_for_each(|topology| self.passes.transparents.prepare(format, topology))
-    }
-
-    /// Builds a custom material's pipelines: about ten. Otherwise the first frame whose scene uses it does.
-    pub fn prepare_material(&mut self, shader: &MaterialShader) -> Result<(), Error> {
-        self.device.add_material(&shader.modules)
     }
 
     /// Starts a frame, and records the upload of what changed in `scene`. Another scene than last time is uploaded whole.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 
 use crate::scene::{Camera, NodeId, Perspective};
 use crate::secondary::SecondaryViews;
@@ -139,13 +139,14 @@ pub struct View {
     /// opaque surfaces up to this depth, in world units, for the host's particles and fog. It costs a second light
     /// culling. Default: 0.
     pub air_depth: f32,
-    /// Wireframes over the output.
+    /// Wireframes over the output, which cost a draw of every light or instance in the scene. Default: none.
     pub debug: DebugDisplay,
-    /// Shows the renderer's own data in place of the picture. Default: none.
+    /// Shows the renderer's own data in place of the picture, for one more pass. The stages after the resolve then do
+    /// nothing. Default: none.
     pub debug_view: Option<DebugView>,
     /// How deep mirrors, portals and screens nest; past that they show black. 0 turns them off. Default: 2.
     pub secondary_depth: u32,
-    /// Default: none.
+    /// Makes it a lightmap or a minimap, which `bake` sets. Default: none.
     pub bake: Option<Bake>,
     /// How often its history was reset.
     pub(crate) cuts: u64,
@@ -184,5 +185,23 @@ impl View {
             secondary: SecondaryViews::default(),
             identity: Arc::new(()),
         }
+    }
+}
+
+impl View {
+    /// Says that the camera has cut: the next frame has no motion, blends with no earlier picture, and takes its
+    /// metered exposure at once.
+    pub fn reset_history(&mut self) {
+        self.cuts += 1;
+    }
+
+    /// The size of the images that a renderer keeps for it: [`size`](Self::size), or [`largest_size`](Self::largest_size).
+    pub fn target_size(&self) -> [u32; 2] {
+        UVec2::from(self.size).max(self.largest_size.unwrap_or_default().into()).into()
+    }
+
+    /// What takes the jitter out of clip space.
+    pub(crate) fn clip_jitter(&self) -> Vec2 {
+        2.0 * self.jitter / UVec2::from(self.size).as_vec2()
     }
 }

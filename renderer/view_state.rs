@@ -3,87 +3,22 @@
 use std::sync::{Arc, Weak};
 
 use ash::vk;
-use glam::{DVec4, UVec2, UVec4, Vec2, Vec3Swizzles};
+use glam::{DVec4, UVec2, Vec2, Vec3Swizzles};
 
 use crate::Error;
 use crate::frustum::Frustum;
 use crate::gpu::{Belt, Buffer, Commands, Device, Image, ImageShape, Slice};
+use crate::history::History;
 use crate::passes::cull_instances::Occlusion;
 use crate::passes::cull_lights::LightLists;
-use crate::passes::depth_pyramid;
 use crate::passes::gbuffer::GBufferImages;
+use crate::passes::output::Source;
 use crate::passes::transparents::BlendedState;
+use crate::passes::{Counters, Levels, depth_pyramid};
 use crate::resident::Resident;
 use crate::scene::{Scene, SceneError};
 use crate::shared::*;
-use crate::temporal::History;
 use crate::view::{Bake, View};
-
-/// Four grids over the screen, stored one after the other. Each is its cells along X and Y, and its first cell.
-#[derive(Clone, Copy)]
-pub struct Levels(pub [UVec4; 4]);
-
-impl Levels {
-    pub fn new(size: UVec2, cell_size: impl Fn(u32) -> UVec2) -> Self {
-        let mut first = 0;
-        Self([0, 1, 2, 3].map(|level| {
-            let cells = (size + cell_size(level) - 1) / cell_size(level);
-            first += cells.element_product();
-            cells.extend(first - cells.element_product()).extend(0)
-        }))
-    }
-
-    pub fn count(&self, level: u32) -> u32 {
-        self.0[level as usize].x * self.0[level as usize].y
-    }
-
-    pub fn total(&self) -> u32 {
-        self.0[3].z + self.count(3)
-    }
-}
-
-/// The buffer that `compute.glsl` declares: the totals, and then the indirect dispatches.
-pub struct Counters(Buffer);
-
-impl Counters {
-    const DISPATCHES: u32 = TILE_LEVELS + MAX_ROUNDS;
-
-    pub fn new(device: &Arc<Device>) -> Result<Self, Error> {
-        let mut buffer = Buffer::storage(device, "counters")?;
-        buffer.reserve(Self::offset(Self::DISPATCHES))?;
-        Ok(Self(buffer))
-    }
-
-    pub fn bind(&self, commands: &mut Commands) {
-        commands.bind(BIND_COUNTERS, self.0.slice());
-    }
-
-    /// Zeroes them with a transfer, and binds them.
-    pub fn start(&self, commands: &mut Commands) {
-        commands.fill(self.0.slice(), 0);
-        self.bind(commands);
-    }
-
-    pub fn totals(&self) -> Slice {
-        self.0.slice().items::<Totals>(0, 1)
-    }
-
-    pub fn list_tests(&self, level: u32) -> Slice {
-        self.dispatch(level)
-    }
-
-    pub fn resolve_round(&self, round: u32) -> Slice {
-        self.dispatch(TILE_LEVELS + round)
-    }
-
-    fn dispatch(&self, index: u32) -> Slice {
-        self.0.slice().part(Self::offset(index), size_of::<Dispatch>() as u64)
-    }
-
-    fn offset(dispatch: u32) -> u64 {
-        (size_of::<Totals>().next_multiple_of(size_of::<Dispatch>()) + dispatch as usize * size_of::<Dispatch>()) as u64
-    }
-}
 
 pub struct ViewState {
     pub identity: Weak<()>,
@@ -159,6 +94,11 @@ impl ViewState {
     /// Its exposed radiance, anti-aliased if this frame has done that.
     pub fn picture(&self) -> &Image {
         self.past.picture().unwrap_or(&self.hdr)
+    }
+
+    pub fn output_source(&self) -> Source<'_> {
+        let (exposure, is_accumulated) = (self.past.exposure(), self.past.picture().is_some());
+        Source { picture: self.picture(), size: self.size, exposure, is_accumulated }
     }
 
     /// Sizes, clears and binds the view's buffers for one frame, and returns its uniforms.

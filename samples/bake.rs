@@ -8,8 +8,9 @@ use lucerna::bake::BakePlan;
 use lucerna::host::Headless;
 use lucerna::scene::{NodeId, Scene};
 
+use crate::camera;
 use crate::exposure::LookArgs;
-use crate::open::{self, SceneArgs};
+use crate::open::SceneArgs;
 use crate::picture::{self, Format, PictureFile, PicturePath};
 use crate::session::{self, Session};
 
@@ -33,7 +34,7 @@ pub struct BakeArgs {
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], String> {
-    open::parse_sides(text, BakePlan::MAX_SIDE)
+    camera::parse_sides(text, BakePlan::MAX_SIDE)
 }
 
 pub fn run(args: &BakeArgs, session: &Session) -> Result<()> {

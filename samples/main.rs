@@ -3,6 +3,7 @@
 mod bake;
 #[path = "../profiling/bench.rs"]
 mod bench;
+mod camera;
 mod camera_path;
 #[path = "../profiling/capture.rs"]
 mod capture;

@@ -9,8 +9,8 @@ use lucerna::glam::{DVec3, Mat3};
 use lucerna::import::SceneFile;
 use lucerna::scene::{LightKind, NodeId, Transform};
 
+use crate::camera::CameraArgs;
 use crate::camera_path::CameraPath;
-use crate::open::CameraArgs;
 
 const FRAMES_A_SECOND: f64 = 60.0;
 /// In metres a second.

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use crate::camera::CameraArgs;
 use crate::exposure::LookArgs;
-use crate::open::{CameraArgs, PosedSceneArgs};
+use crate::open::PosedSceneArgs;
 use crate::picture::{self, Format, PictureFile, PicturePath};
 use crate::session::{RendererArgs, Session};
 

@@ -16,11 +16,12 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Window, WindowId};
 
+use crate::camera::{self, CameraArgs};
 use crate::camera_path::CameraPath;
 use crate::capture::gpu_ms;
 use crate::controls::Controls;
 use crate::exposure::LookArgs;
-use crate::open::{self, CameraArgs, SceneArgs};
+use crate::open::SceneArgs;
 use crate::output::OutputFile;
 #[cfg(feature = "overlay")]
 use crate::overlay::{Overlay, Subject};
@@ -121,7 +122,7 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
         capture,
         #[cfg(feature = "overlay")]
         shaders,
-        controls: Controls::new(view.camera, open::subject(&file.scene)),
+        controls: Controls::new(view.camera, camera::subject(&file.scene)),
         file,
         view,
         path: path_file.is_some().then(CameraPath::new),

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use lucerna::View;
 use lucerna::glam::{DVec3, Quat, Vec3, dvec3, vec2, vec3};
-use lucerna::scene::{DetailLevel, Light, Object, SecondaryKind, Spot, Transform};
+use lucerna::scene::{AlphaMode, DetailLevel, Light, Material, Object, SecondaryKind, Spot, Transform};
 
 use crate::shapes::{cuboid, quad, sphere};
 use crate::town::{REACH, Town, object};
@@ -27,6 +27,7 @@ pub const CASES: &[Case] = &[
     Case { name: "Frame: a turning sun on objects", sizes: BLOCKS, time: |count| sunlit(count, 0.0, 0.01) },
     Case { name: "Frame: dense balls", sizes: [100, 1000], time: |count| balls(count, false) },
     Case { name: "Frame: dense balls, with levels of detail", sizes: [100, 1000], time: |count| balls(count, true) },
+    Case { name: "Frame: 10,000 lights, and blended boxes", sizes: [100, 5000], time: blended },
     Case { name: "Frame: views of 640x360, read back", sizes: [1, 8], time: views },
     Case { name: "Frame: mirrors", sizes: [1, 8], time: |count| panes(count, false) },
     Case { name: "Frame: portals", sizes: [1, 8], time: |count| panes(count, true) },
@@ -40,6 +41,17 @@ fn lit(lamps: usize) -> Result<Town> {
     let mut town = Town::new(BLOCKS[0])?;
     town.add_lamps(lamps, DVec3::ZERO)?;
     Ok(town)
+}
+
+fn blended(count: usize) -> Result<f64> {
+    let (mut town, across) = (lit(10_000)?, count.isqrt());
+    let veil = Material { alpha_mode: AlphaMode::Blend, base_color: Vec3::ONE.extend(0.3), ..Material::default() };
+    let block = Object::new(town.block.parts[0].mesh, town.scene.add_material(veil)?);
+    for i in 0..count {
+        let [x, z] = [i % across, i / across].map(|place| (2.0 * place as f64 / across as f64 - 1.0) * REACH);
+        town.scene.add_object(None, Transform::at(x, 1.0, z), block.clone())?;
+    }
+    still(town)
 }
 
 fn lights_out_of_view(count: usize) -> Result<f64> {

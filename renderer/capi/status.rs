@@ -134,7 +134,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_a_code_and_a_message() {
-        assert_eq!(guard(|| panic!("at {}", line!().min(7))), LucStatus::Internal);
+        assert_eq!(guard(|| panic!("at {}", std::hint::black_box(7))), LucStatus::Internal);
         assert_eq!(MESSAGE.with_borrow(Clone::clone).as_c_str(), c"a fault in Lucerna: at 7");
     }
 }

@@ -2,7 +2,6 @@
 //!
 //! A cache only saves time, so no failure here is an error.
 
-use std::hash::{DefaultHasher, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -54,9 +53,7 @@ impl PipelineCache {
 
 /// Drivers trust a cache's data, so a file starts with a checksum of it.
 fn checksum(data: &[u8]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(data);
-    hasher.finish()
+    crate::shaders::checksum::checksum(data.iter().copied())
 }
 
 fn read(path: &Path) -> Option<Vec<u8>> {

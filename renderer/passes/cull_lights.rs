@@ -8,9 +8,9 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use super::shaders;
+use super::{Counters, Levels};
 use crate::gpu::{Buffer, Commands, Device, Pipeline};
 use crate::shared::*;
-use crate::view_state::{Counters, Levels};
 use crate::{Error, TileSize};
 
 /// With fewer places in the groups of lights in view, finding the tiles' planes costs more than it saves.

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
+use super::Levels;
 use super::shaders;
 use crate::Error;
 use crate::gpu::{Commands, Device, Pipeline};
 use crate::shared::*;
-use crate::view_state::Levels;
 
 pub fn levels(size: UVec2) -> Levels {
     Levels::new(size, |level| UVec2::splat(PYRAMID_CELL << (2 * level)))

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use super::Levels;
 use super::shaders;
 use crate::Error;
 use crate::gpu::{Buffer, Commands, Device, Pipeline};
 use crate::shared::*;
-use crate::view_state::Levels;
 
 pub struct MarkReceivers {
     pipeline: Pipeline,

@@ -2,6 +2,7 @@
 
 pub mod anti_alias;
 pub mod count;
+mod counters;
 pub mod cull_instances;
 pub mod cull_lights;
 pub mod debug_view;
@@ -9,6 +10,7 @@ pub mod deform;
 pub mod depth_pyramid;
 pub mod gbuffer;
 mod geometry;
+mod levels;
 mod ltc_layout;
 pub mod mark_receivers;
 pub mod meter;
@@ -23,6 +25,8 @@ use std::sync::Arc;
 
 use ash::vk;
 
+pub use self::counters::Counters;
+pub use self::levels::Levels;
 use crate::Error;
 use crate::gpu::{Device, SamplerState, Uploads};
 use crate::shaders::built_in as shaders;

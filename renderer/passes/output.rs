@@ -8,27 +8,20 @@ use glam::{UVec2, Vec2};
 
 use super::{area, shaders};
 use crate::Error;
-use crate::gpu::{Attachments, Commands, Device, Pipeline, Raster};
+use crate::Target;
+use crate::gpu::{Attachments, Commands, Device, Image, Pipeline, Raster};
 use crate::resident::Resident;
 use crate::shared::*;
 use crate::view::{ToneMap, View};
-use crate::view_state::ViewState;
 
-/// A host's image that takes a view's picture. The rest of the image is left as it is.
-#[derive(Clone, Copy, Debug)]
-pub struct Target {
-    /// It needs `COLOR_ATTACHMENT` usage, one mipmap, one layer and one sample.
-    pub image: vk::Image,
-    /// A 2D view of it.
-    pub view: vk::ImageView,
-    /// The view's format. A float format gets linear values, and any other gets sRGB.
-    pub format: Format,
-    /// Where the picture's top left corner goes, in pixels.
-    pub offset: [u32; 2],
-    /// The layout that it is in; `UNDEFINED` if its contents do not matter.
-    pub layout_in: ImageLayout,
-    /// The layout to leave it in. Both transitions wait for, and hold back, all commands.
-    pub layout_out: ImageLayout,
+/// A rendered view.
+pub struct Source<'a> {
+    pub picture: &'a Image,
+    /// The part of it that is the view's.
+    pub size: [u32; 2],
+    pub exposure: Option<&'a Image>,
+    /// Whether anti-aliasing has taken its jitter out.
+    pub is_accumulated: bool,
 }
 
 struct Pipelines {
@@ -72,7 +65,7 @@ impl Output {
         commands: &mut Commands,
         resident: &Resident,
         view: &View,
-        state: &ViewState,
+        Source { picture, size, exposure, is_accumulated }: Source,
         target: &Target,
     ) -> Result<(), Error> {
         puffin::profile_function!();
@@ -80,7 +73,7 @@ impl Output {
         let pipelines = &self.pipelines[&target.format];
         let range =
             vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR).level_count(1).layer_count(1);
-        let area = area(state.size).offset(vk::Offset2D { x: target.offset[0] as i32, y: target.offset[1] as i32 });
+        let area = area(size).offset(vk::Offset2D { x: target.offset[0] as i32, y: target.offset[1] as i32 });
 
         commands.begin_pass(c"output");
         commands.transition_raw(target.image, range, target.layout_in, ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
@@ -89,18 +82,17 @@ impl Output {
             depth: None,
             area,
         });
-        let (picture, exposure) = (state.picture(), state.past.exposure());
         commands.bind_image(BIND_HDR, picture, self.nearest);
         commands.bind_image(BIND_EXPOSURE, exposure.unwrap_or(picture), self.nearest);
         let constants = OutputConstants {
-            uv_scale: UVec2::from(state.size).as_vec2() / UVec2::from(picture.shape.size).as_vec2(),
+            uv_scale: UVec2::from(size).as_vec2() / UVec2::from(picture.shape.size).as_vec2(),
             is_metered: exposure.is_some().into(),
             unused: 0,
             tone_map: (view.tone_map == ToneMap::PbrNeutral && view.debug_view.is_none()).into(),
             encode_srgb: (!takes_linear(target.format)).into(),
         };
         commands.use_pipeline(&pipelines.tone_map, &constants);
-        let shift = if state.past.picture().is_some() { view.clip_jitter() } else { Vec2::ZERO };
+        let shift = if is_accumulated { view.clip_jitter() } else { Vec2::ZERO };
         commands.draw(3, 0..1);
         if view.debug.bounds {
             commands.use_pipeline(&pipelines.bounds, &shift);

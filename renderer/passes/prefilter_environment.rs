@@ -4,30 +4,20 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::shaders;
+use super::{or_made, shaders};
+use crate::Error;
 use crate::gpu::{Commands, Device, Pipeline};
 use crate::resident::EnvironmentImages;
 use crate::shared::*;
-use crate::{Error, Renderer};
 
 /// Has no pipeline until a scene has an environment.
 #[derive(Default)]
 pub struct PrefilterEnvironment(Option<Pipeline>);
 
-impl Renderer {
-    /// Builds the pipelines of environments, cookies and profiles. Otherwise the first frame that needs each does.
-    pub fn prepare_image_lighting(&mut self) -> Result<(), Error> {
-        self.passes.prefilter_environment.pipeline(&self.device)?;
-        self.passes.resolve.prepare(&self.device, RESOLVE_IMAGES)?;
-        self.passes.resolve.prepare(&self.device, RESOLVE_PLAIN_AND_ENVIRONMENT)
-    }
-}
-
 impl PrefilterEnvironment {
-    fn pipeline(&mut self, device: &Arc<Device>) -> Result<&Pipeline, Error> {
+    pub fn pipeline(&mut self, device: &Arc<Device>) -> Result<&Pipeline, Error> {
         let build = || Pipeline::compute(device, "prefilter environment", &shaders::PREFILTER_ENVIRONMENT_COMP);
-        let pipeline = self.0.take().map_or_else(build, Ok)?;
-        Ok(self.0.insert(pipeline))
+        or_made(&mut self.0, build).map(|pipeline| &*pipeline)
     }
 
     /// Does nothing if this frame, or one that was submitted, has done it.

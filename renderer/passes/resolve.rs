@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use ash::vk;
 
+use super::Counters;
 use super::ltc_layout::{LTC_LAYERS, LTC_SIZE};
-use super::shaders;
+use super::{or_made, shaders};
 use crate::Error;
 use crate::gpu::{Commands, Device, Image, ImageShape, Pipeline, SamplerState, Uploads};
 use crate::resident::Resident;
 use crate::shaders::Shader;
 use crate::shared::*;
-use crate::view_state::Counters;
 
 /// By the `RESOLVE_` constants.
 const SHADERS: [(&str, &Shader); 6] = [
@@ -53,10 +53,7 @@ impl Resolve {
 
     pub fn prepare(&mut self, device: &Arc<Device>, features: u32) -> Result<(), Error> {
         let ((name, shader), pipeline) = (SHADERS[features as usize], &mut self.pipelines[features as usize]);
-        if pipeline.is_none() {
-            *pipeline = Some(Pipeline::compute(device, name, shader)?);
-        }
-        Ok(())
+        or_made(pipeline, || Pipeline::compute(device, name, shader)).map(drop)
     }
 
     /// Binds the images that `shade.glsl` reads in any view.

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use ash::vk::{self, AttachmentLoadOp as Load, CullModeFlags as Cull, ImageLayout};
 
+use super::Counters;
 use super::cull_lights::LightLists;
-use super::{DEPTH_FORMAT, area, geometry, shaders};
+use super::{DEPTH_FORMAT, area, geometry, or_made, shaders};
 use crate::Error;
 use crate::draw_plan::BlendedDraw;
 use crate::gpu::{Attachments, Blend, Commands, Device, Image, ImageShape, Pipeline, Raster};
@@ -16,7 +17,6 @@ use crate::resident::Resident;
 use crate::scene::Topology;
 use crate::shaders::Shader;
 use crate::shared::*;
-use crate::view_state::Counters;
 
 const RANGE_FORMAT: vk::Format = vk::Format::R16G16_SFLOAT;
 
@@ -73,9 +73,9 @@ impl Transparents {
 
     /// Builds all that draws one topology into an HDR image of that format.
     pub fn prepare(&mut self, format: vk::Format, topology: Topology) -> Result<(), Error> {
-        if self.tile_depths.is_none() {
-            self.tile_depths = Some(Pipeline::compute(&self.device, "blended depths", &shaders::BLENDED_DEPTHS_COMP)?);
-        }
+        or_made(&mut self.tile_depths, || {
+            Pipeline::compute(&self.device, "blended depths", &shaders::BLENDED_DEPTHS_COMP)
+        })?;
         let (bare, vertex) = if topology == Topology::Points {
             (&shaders::POSITION_VERT_POINTS, &shaders::GBUFFER_VERT_POINTS)
         } else {

@@ -68,7 +68,7 @@ impl Aabb {
     }
 
     /// The part that both hold.
-    pub fn intersection(self, other: Self) -> Self {
+    pub(crate) fn intersection(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 

@@ -85,6 +85,17 @@ pub enum LightKind {
 }
 
 impl LightKind {
+    /// As scene files and reports spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Point => "point",
+            Self::Spot(_) => "spot",
+            Self::Directional => "directional",
+            Self::Rect { .. } => "rect",
+            Self::Ambient => "ambient",
+        }
+    }
+
     /// Whether the light has a position and a range: point, spot and rect lights do.
     pub fn is_local(&self) -> bool {
         !matches!(self, Self::Directional | Self::Ambient)

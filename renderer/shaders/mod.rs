@@ -2,7 +2,7 @@
 //!
 //! Compiling them needs the feature `compile`. Loading what was compiled ahead of time needs none.
 
-mod checksum;
+pub(crate) mod checksum;
 #[cfg(feature = "compile")]
 mod compiler;
 mod error;

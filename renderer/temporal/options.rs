@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::scene::SceneError;
+use crate::scene::{SceneError, require};
 
 /// Exposure that the device meters from a histogram of each frame, and follows as an eye does.
 ///
@@ -26,9 +26,7 @@ impl Default for AutoExposure {
 }
 
 impl AutoExposure {
-    pub(super) fn check(&self) -> Result<(), SceneError> {
-        let require =
-            |holds: bool, what, expected| holds.then_some(()).ok_or(SceneError::OutOfRange { what, expected });
+    pub(crate) fn check(&self) -> Result<(), SceneError> {
         require(self.compensation.abs() <= 32.0, "an exposure's compensation", "from -32 to 32 stops")?;
         let [least, most] = self.range;
         require([1e-12, least, most, 1e12].is_sorted(), "an exposure's range", "in order, and from 1e-12 to 1e12")?;

@@ -5,7 +5,6 @@ use lucerna::glam::{Vec2, Vec3};
 use lucerna::scene::{Light, LightKind, NodeId, Scene, SceneError, Spot};
 
 use super::form::{grid, row};
-use crate::counters::kind_name;
 
 /// Only what was changed is set, so that an open form costs no upload and no shadow.
 pub fn show(ui: &mut Ui, scene: &mut Scene, node: NodeId) -> Result<(), SceneError> {
@@ -43,10 +42,10 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, node: NodeId) -> Result<(), SceneErr
 fn values(ui: &mut Ui, light: &mut Light) {
     use LightKind::*;
     row(ui, "Kind", |ui| {
-        ComboBox::from_id_salt("kind").selected_text(kind_name(light.kind)).show_ui(ui, |ui| {
+        ComboBox::from_id_salt("kind").selected_text(light.kind.name()).show_ui(ui, |ui| {
             for kind in [Point, Spot(self::Spot::default()), Rect { size: Vec2::ONE }, Directional, Ambient] {
-                let is_current = kind_name(kind) == kind_name(light.kind);
-                if ui.selectable_label(is_current, kind_name(kind)).clicked() && !is_current {
+                let is_current = kind.name() == light.kind.name();
+                if ui.selectable_label(is_current, kind.name()).clicked() && !is_current {
                     light.kind = kind;
                 }
             }

@@ -10,7 +10,6 @@ use lucerna::import::{self, SceneFile};
 use lucerna::scene::{Camera, Light, NodeId, Scene};
 
 use super::light_form;
-use crate::counters::kind_name;
 
 /// How near to a light a click in the picture selects it, in points.
 const PICK_RADIUS: f32 = 24.0;
@@ -96,7 +95,7 @@ impl LightEditor {
 /// The light's name, if it has one, then its kind and its node's number.
 pub fn label(scene: &Scene, node: NodeId) -> String {
     let mut text = scene.name(node).map_or(String::new(), |name| format!("{name}: "));
-    _ = write!(text, "{} #{}", scene.light(node).map_or("no light", |light| kind_name(light.kind)), node.slot());
+    _ = write!(text, "{} #{}", scene.light(node).map_or("no light", |light| light.kind.name()), node.slot());
     text
 }
 

@@ -169,3 +169,21 @@ fn a_level_of_detail_outlives_the_finest_mesh() -> Outcome {
     assert_close("coarse", &gpu.radiance(&stage, &mut overview(SMALL))?, &expected, 0.01, 0);
     Ok(())
 }
+
+#[test]
+fn after_preparing_all_no_feature_builds_a_pipeline() -> Outcome {
+    let (mut gpu, (mut stage, _), mut view) = (Gpu::counting()?, sheets()?, overview([16, 16]));
+    gpu.renderer_mut().prepare_all(&[])?;
+    gpu.render(&Scene::new(), &mut view)?;
+    let built = gpu.renderer().report().pipelines_built;
+    stage.lamp(Light::point(Vec3::ONE, 9.0, 9.0), key_light_place())?;
+    let lines = MeshData { topology: Topology::Lines, positions: vec![Vec3::X, Vec3::Y], ..MeshData::default() };
+    stage.put(lines, unlit(Vec3::ONE), Transform::IDENTITY)?;
+    (view.anti_aliasing, view.auto_exposure) = (true, Some(Default::default()));
+    gpu.render(&stage, &mut view)?;
+    gpu.radiance(&stage, &mut view)?;
+    view.debug_view = Some(lucerna::DebugView::Overdraw);
+    gpu.render(&stage, &mut view)?;
+    assert_eq!(gpu.renderer().report().pipelines_built, built);
+    Ok(())
+}

@@ -100,7 +100,6 @@ fn every_command_of_the_program_succeeds() {
         for line in page.blocks("sh").collect::<String>().replace("\\\n", "").lines() {
             let line = line.split(" #").next().unwrap().trim();
             let command = match line.split(' ').next().unwrap() {
-                "lucerna" if cfg!(not(feature = "overlay")) && line.contains("--shaders") => continue,
                 "lucerna" => shrunk(line),
                 "source" => line.into(),
                 script if script.starts_with(".ci/") => format!("test -x '{}'", root().join(script).display()),

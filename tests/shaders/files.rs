@@ -14,7 +14,11 @@ use crate::code::*;
 use crate::support::*;
 
 fn lucerna(folder: &Path, line: &str) -> Outcome<Output> {
-    Ok(Command::new(env!("CARGO_BIN_EXE_lucerna")).args(line.split(' ')).current_dir(folder).output()?)
+    Ok(Command::new(env!("CARGO_BIN_EXE_lucerna"))
+        .arg("--validate")
+        .args(line.split(' '))
+        .current_dir(folder)
+        .output()?)
 }
 
 #[test]
