@@ -57,7 +57,7 @@ impl CameraArgs {
     /// A view of the scene as it is posed now.
     pub fn view(&self, file: &SceneFile) -> Result<View> {
         let camera = match (self.file_camera(file)?, self.eye) {
-            (Some(camera), _) => Camera::new(file.scene.world_transform(camera.node)?, camera.projection),
+            (Some(camera), _) => Camera::new(file.scene.aim(camera.node)?, camera.projection),
             (None, Some(eye)) => {
                 let target = self.look_at.unwrap_or_else(|| subject(&file.scene).center());
                 ensure!(eye != target, "--eye is at the point that it looks at");

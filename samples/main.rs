@@ -121,6 +121,7 @@ enum Command {
         probe: probe::ProbeArgs,
     },
     /// Bake the terrain's lightmap or a minimap
+    #[command(allow_negative_numbers = true)]
     Bake(bake::BakeArgs),
     /// Compile a custom material or a light function ahead of time; needs no device
     #[command(after_help = compile::HELP)]

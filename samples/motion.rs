@@ -75,7 +75,7 @@ impl Motion {
             let linear = Mat3::from_rotation_y((SUN_RATE * seconds) as f32) * at_rest;
             scene.set_transform(sun, Transform { linear, ..scene.transform(sun)? })?;
         }
-        let camera = self.camera_node.map_or(Ok(self.camera_at_rest), |node| scene.world_transform(node))?;
+        let camera = self.camera_node.map_or(Ok(self.camera_at_rest), |node| scene.aim(node))?;
         view.camera.world_from_view = match &self.path {
             Some(path) => path.at(seconds),
             None if self.walk => walked(camera, seconds),

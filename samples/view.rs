@@ -110,6 +110,8 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
     let mut file = args.scene.open(session)?;
     file.pose(0)?;
     let mut view = args.camera.view(&file)?;
+    #[cfg(feature = "overlay")]
+    let has_own_environment = file.scene.environment().is_some();
     view.auto_exposure = args.look.apply(&mut file.scene, &mut view)?.then(Default::default);
     view.anti_aliasing = !args.no_anti_aliasing;
     let mut viewer = Viewer {
@@ -122,6 +124,8 @@ pub fn run(args: &ViewArgs, session: &Session) -> Result<()> {
         capture,
         #[cfg(feature = "overlay")]
         shaders,
+        #[cfg(feature = "overlay")]
+        has_own_environment,
         controls: Controls::new(view.camera, camera::subject(&file.scene)),
         file,
         view,
@@ -148,6 +152,8 @@ struct Viewer<'a> {
     capture: FrameCapture,
     #[cfg(feature = "overlay")]
     shaders: Option<ShaderWatch>,
+    #[cfg(feature = "overlay")]
+    has_own_environment: bool,
     file: SceneFile,
     view: View,
     controls: Controls,
@@ -200,7 +206,8 @@ impl Viewer<'_> {
                 overlay.tell(reloaded.err().map(|error| error.to_string()));
             }
             let (file, controls, paused) = (&mut self.file, &mut self.controls, &mut self.paused);
-            overlay.update(elapsed, Subject { host, file, view, controls, paused })?;
+            let has_own_environment = self.has_own_environment;
+            overlay.update(elapsed, Subject { host, file, has_own_environment, view, controls, paused })?;
         }
         let scene = &self.file.scene;
         if let Some(path) = &mut self.path {

@@ -146,7 +146,7 @@ pub unsafe extern "C" fn luc_object_init(object: *mut LucObject, size: usize) ->
     guard(|| init(object, size, Default::default()))
 }
 
-/// Gives each of `count` nodes the same object, in place of any that it had. A stale node changes none.
+/// Gives each of `count` nodes the same object, in place of any that it had. A failure changes none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn luc_nodes_set_object(
     scene: LucScene,
@@ -156,7 +156,11 @@ pub unsafe extern "C" fn luc_nodes_set_object(
 ) -> LucStatus {
     guard(|| {
         let (nodes, object) = (slice(nodes, count, "nodes")?, read_versioned(object, "object")?.object()?);
-        scene.edit(|scene| edit_each(scene, nodes, |scene, node| scene.set_object(node, object.clone())))
+        scene.edit(|scene| {
+            // A removed mesh passes on a node that has it already, and so the nodes may disagree.
+            nodes.iter().try_for_each(|node| scene.check_object(&object, scene.object(node.id())))?;
+            edit_each(scene, nodes, |scene, node| scene.set_object(node, object.clone()))
+        })
     })
 }
 

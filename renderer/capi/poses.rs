@@ -76,7 +76,8 @@ pub unsafe extern "C" fn luc_mesh_prepare_rigged(
 
 /// Sets where each of up to 65,536 joints takes a node's rigged meshes from rest, in the node's space.
 ///
-/// A posed node takes 52 bytes a vertex on the device, which deforms them in each frame where the pose changed.
+/// A posed node takes 52 bytes a vertex on the device, which deforms them in each frame where the pose changed. A
+/// count of 0 takes the joints away.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn luc_node_set_joint_transforms(
     scene: LucScene,

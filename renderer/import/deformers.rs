@@ -43,7 +43,8 @@ pub(super) fn apply(
     let mut own_nodes = Vec::from_iter(ids.iter().flatten().copied());
     own_nodes.sort_unstable();
 
-    let mut posed = Vec::new();
+    // All is counted before anything is set, since setting a skin costs its joints.
+    let mut counted = Vec::new();
     for (source, (node, id)) in document.nodes.iter().zip(ids).enumerate() {
         let Some((mesh, id)) = node.mesh.map(|mesh| mesh.get()).zip(*id) else { continue };
         let count = target_counts[mesh];
@@ -57,28 +58,36 @@ pub(super) fn apply(
             if skin.is_some_and(Option::is_none) {
                 assets.warn("skins with no joints, or with joints outside the scene, are ignored");
             }
-            let mut skin = skin.cloned().flatten();
+            let skin = skin.and_then(Option::as_ref);
             if skin.is_none() && curve.is_none() && weights.is_empty() {
                 return Ok(());
             }
             let width = curve.map_or(count, |curve| curve.width);
             ensure!(width == count, "its animation has {width} weights for {count} morph targets");
-            let mut objects = vec![id];
-            if node.extensions.instancing.is_some() {
+            let (mut objects, space) = (vec![id], node.extensions.instancing.is_some().then_some(id));
+            if space.is_some() {
                 objects = scene.children(id).filter(|child| own_nodes.binary_search(child).is_err()).collect();
-                skin.iter_mut().for_each(|skin| Arc::make_mut(skin).space = Some(id));
             }
-            let parts = count + skin.as_ref().map_or(0, |skin| skin.joints.len());
-            buffers.files.reserve((objects.len() as u64).saturating_mul(parts as u64 * POSE_BYTES))?;
-            for &object in &objects {
-                scene.set_skin(object, skin.clone())?;
-                scene.set_morph_weights(object, weights)?;
-            }
-            posed.push(PosedNode { source, objects, curve: curve.cloned() });
+            let parts = count + skin.map_or(0, |skin| skin.joints.len());
+            buffers.files.reserve((objects.len().max(1) as u64).saturating_mul(parts as u64 * POSE_BYTES))?;
+            counted.push((PosedNode { source, objects, curve: curve.cloned() }, skin, space, weights));
             Ok(())
         })?;
     }
-    Ok(posed)
+    for &(PosedNode { source, ref objects, .. }, skin, space, weights) in &counted {
+        let mut skin = skin.cloned();
+        if space.is_some() {
+            skin.iter_mut().for_each(|skin| Arc::make_mut(skin).space = space);
+        }
+        within(document.node_item(source), || {
+            for &object in objects {
+                scene.set_skin(object, skin.clone())?;
+                scene.set_morph_weights(object, weights)?;
+            }
+            Ok(())
+        })?;
+    }
+    Ok(counted.into_iter().map(|(posed, ..)| posed).collect())
 }
 
 /// What can be known only once the meshes are decoded.

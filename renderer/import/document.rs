@@ -112,7 +112,7 @@ objects! { optional
         scene: Option<Whole>,
         #[serde(borrow)] scenes: Vec<Scene<'a>>,
         nodes: Vec<Node<'a>>,
-        cameras: Vec<Camera>,
+        cameras: Vec<Camera<'a>>,
         meshes: Vec<Mesh<'a>>,
         materials: Vec<Material<'a>>,
         textures: Vec<Texture>,
@@ -150,7 +150,12 @@ objects! { optional
     }
     Visibility { visible: Option<bool> }
     Instancing { attributes: InstanceAttributes }
-    Camera { name: Option<String>, perspective: Option<Perspective>, orthographic: Option<Orthographic> }
+    Camera<'a> {
+        name: Option<String>,
+        perspective: Option<Perspective>,
+        orthographic: Option<Orthographic>,
+        #[serde(borrow)] extras: Extras<'a>,
+    }
     Mesh<'a> {
         name: Option<Text<'a>>,
         primitives: Vec<Primitive>,

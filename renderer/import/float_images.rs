@@ -2,6 +2,7 @@
 
 use std::io::{self, Cursor};
 
+use exr::meta::BlockDescription;
 use exr::meta::attribute::{AttributeValue, Text};
 use exr::meta::header::Header;
 use exr::prelude::{ReadChannels, ReadLayers, SpecificChannels, WritableImage};
@@ -10,6 +11,9 @@ use glam::Vec3;
 use super::error::{Fault, Result, ensure, refuse};
 
 pub(super) const EXR_MAGIC: &[u8] = &[0x76, 0x2F, 0x31, 0x01];
+
+/// The decoder fills as much memory as a block claims, before it reads any. This is 256 of the widest RGBA rows.
+const MAX_BLOCK_BYTES: usize = 64 << 20;
 
 /// An image that is measured, but not decoded.
 pub(super) struct ExrImage<'a> {
@@ -33,9 +37,20 @@ impl<'a> ExrImage<'a> {
         }
     }
 
+    /// With all channels, and with what lies outside the image. `None` if it overflows.
+    fn block_bytes(&self) -> Option<usize> {
+        let (width, height) = match self.header.blocks {
+            BlockDescription::Tiles(tiles) => tiles.tile_size.into(),
+            BlockDescription::ScanLines => (self.size[0] as usize, self.header.compression.scan_lines_per_block()),
+        };
+        width.checked_mul(height)?.checked_mul(self.header.channels.bytes_per_pixel)
+    }
+
     /// The caller has checked the size.
     pub fn decode(&self) -> Result<Vec<[f32; 3]>> {
         let [width, height] = self.size.map(|side| side as usize);
+        let fits = self.block_bytes().is_some_and(|bytes| bytes <= MAX_BLOCK_BYTES);
+        ensure!(fits, "its tiles or blocks of rows are past the limit of {} MiB each", MAX_BLOCK_BYTES >> 20);
         // Each block has an offset of 8 bytes, and a head of as many.
         let is_whole = self.header.chunk_count <= self.bytes.len() / 16;
         ensure!(is_whole, "it is cut short: {} bytes cannot hold {width}x{height} texels", self.bytes.len());

@@ -9,10 +9,13 @@ use super::rigs;
 use super::vertices::Vertices;
 use crate::scene::{Mesh, MeshData, Topology};
 
-/// What a prepared vertex, a triangle's corner, and a vertex of a morph target take, for the memory limit.
+/// What a prepared vertex, and a triangle's corner take, for the memory limit.
 pub(super) const VERTEX_BYTES: u64 = 52;
 const CORNER_BYTES: u64 = 4;
-const OFFSET_BYTES: u64 = 40;
+/// A vertex's rest pose, and its two sets of joints as they are read and as they are packed.
+const RIG_BYTES: u64 = 64 + 2 * (32 + 16);
+/// A vertex of a morph target as it is read, which is held while it is packed.
+const OFFSET_BYTES: u64 = 36 + 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Mode {
@@ -72,9 +75,8 @@ impl<'a> Geometry<'a> {
     /// Counts the mesh against the memory limit.
     pub fn reserve(&self, buffers: &Buffers) -> Result<()> {
         let (vertices, corners) = self.size(buffers)?;
-        // The rest pose and the joints take about as much as two more targets.
         let vertex_bytes =
-            VERTEX_BYTES + if self.is_rigged() { (self.targets.len() as u64 + 2) * OFFSET_BYTES } else { 0 };
+            VERTEX_BYTES + if self.is_rigged() { RIG_BYTES + self.targets.len() as u64 * OFFSET_BYTES } else { 0 };
         buffers.files.reserve(vertices.saturating_mul(vertex_bytes).saturating_add(corners * CORNER_BYTES))
     }
 

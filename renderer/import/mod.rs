@@ -116,7 +116,7 @@ impl SceneFile {
     }
 }
 
-/// A camera that looks along its node's -Z.
+/// A camera on a node. [`Scene::aim`] gives its transform.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FileCamera {
     /// Where it is.

@@ -1,8 +1,8 @@
-//! The keys of nodes and scenes. A new node key is a field of `NodeSettings` and a row of a table.
+//! The keys of nodes, cameras and scenes. A new node key is a field of `NodeSettings` and a row of a table.
 
 use std::f32::consts::FRAC_PI_4;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use serde_json::Value;
 
 use super::document::{self, LightType};
@@ -11,12 +11,13 @@ use super::keys::{Key, Keys, boolean, color, expected, floats, integer, list, ma
 use super::lighting::{EnvironmentKeys, PatternKeys, Source, rotation};
 use super::secondary::SecondaryKeys;
 use crate::scene::{
-    Attenuation, ExclusionMask, Light, LightKind, Object, SceneDefaults, ShadowSettings, Spot, Texture,
+    Attenuation, Conventions, ExclusionMask, Light, LightKind, Object, SceneDefaults, ShadowSettings, Spot, Texture,
 };
 
 /// All that a glTF scene's keys say.
 #[derive(Default)]
 pub(super) struct SceneSettings {
+    pub conventions: Conventions,
     pub defaults: SceneDefaults,
     pub lightmap: Option<String>,
     pub time: f32,
@@ -27,6 +28,10 @@ pub(super) const SCENE_KEYS: &[Key<SceneSettings>] = &[
     ("visibility_flags", |to, value| mask(value).map(|value| to.defaults.visibility_flags = value)),
     ("query_flags", |to, value| mask(value).map(|value| to.defaults.query_flags = value)),
     ("shadow_far_distance", |to, value| number(value).map(|value| to.defaults.shadow_far_distance = value)),
+    ("forward", |to, value| floats(value, "[x, y, z]").map(|value| to.conventions.forward = value.into())),
+    ("up", |to, value| floats(value, "[x, y, z]").map(|value| to.conventions.up = value.into())),
+    ("left_handed", |to, value| boolean(value).map(|value| to.conventions.left_handed = value)),
+    ("units_per_metre", |to, value| number(value).map(|value| to.conventions.units_per_metre = value)),
     ("time", |to, value| number(value).map(|value| to.time = value)),
     ("lightmap", |to, value| name(value).map(|value| to.lightmap = Some(value))),
     ("environment", |to, value| Source::parse(value).map(|value| to.environment.map = Some(value))),
@@ -35,6 +40,9 @@ pub(super) const SCENE_KEYS: &[Key<SceneSettings>] = &[
     ("environment_light_mask", |to, value| mask(value).map(|value| to.environment.light_mask = Some(value))),
     ("sky", |to, value| boolean(value).map(|value| to.environment.sky = Some(value))),
 ];
+
+pub(super) const CAMERA_KEYS: &[Key<Option<Mat4>>] =
+    &[("projection", |to, value| floats(value, "16 numbers").map(|value| *to = Some(Mat4::from_cols_array(&value))))];
 
 const ANY_NODE: &[Key<NodeSettings>] = &[
     ("visible", |to, value| boolean(value).map(|value| to.visible = value)),

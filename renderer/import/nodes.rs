@@ -15,10 +15,10 @@ use super::hierarchy::Hierarchy;
 use super::keys::Keys;
 use super::lighting::Patterns;
 use super::names::Names;
-use super::node_keys::{NodeSettings, SCENE_KEYS, SceneSettings};
+use super::node_keys::{CAMERA_KEYS, NodeSettings, SCENE_KEYS, SceneSettings};
 use super::secondary::SecondaryKeys;
 use super::{Animation, FileCamera, SceneFile};
-use crate::scene::{ExclusionMask, Listing, NodeId, Object, Part, Projection, Transform};
+use crate::scene::{ExclusionMask, Listing, NodeId, Object, Part, Projection, Scene, Transform};
 
 /// Both are products of two counts in the file, so a small file could ask for any number.
 const MAX_PARTS: u64 = 1 << 24;
@@ -90,10 +90,11 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Gives the lightmap's URI.
+    /// Runs while the scene is empty. Gives the lightmap's URI.
     fn apply_scene_keys(&mut self, extras: Extras) -> Result<Option<String>> {
         let mut settings = SceneSettings::default();
         Keys::read(extras)?.apply(SCENE_KEYS, &mut settings)?;
+        self.file.scene = Scene::with_conventions(settings.conventions)?;
         self.file.scene.set_defaults(settings.defaults)?;
         self.file.scene.set_time(settings.time)?;
         self.file.start_time = settings.time;
@@ -279,16 +280,19 @@ fn file_camera(document: &Document, index: Whole, holder: &document::Node, node:
 fn projection(document: &Document, index: Whole) -> Result<Projection> {
     let camera = index.of(&document.cameras, "camera")?;
     within(Item("camera", index.get(), camera.name.as_deref()), || {
-        let projection = match (&camera.perspective, &camera.orthographic) {
-            (Some(lens), _) => Projection::Perspective {
+        let mut matrix = None;
+        Keys::read(camera.extras)?.apply(CAMERA_KEYS, &mut matrix)?;
+        let projection = match (matrix, &camera.perspective, &camera.orthographic) {
+            (Some(matrix), ..) => Projection::Matrix(matrix),
+            (None, Some(lens), _) => Projection::Perspective {
                 vertical_fov: lens.yfov,
                 near: lens.znear,
                 far: lens.zfar.unwrap_or(f32::INFINITY),
             },
-            (None, Some(lens)) => {
+            (None, None, Some(lens)) => {
                 Projection::Orthographic { height: 2.0 * lens.ymag, near: lens.znear, far: lens.zfar }
             }
-            (None, None) => refuse!("it is neither perspective nor orthographic"),
+            (None, None, None) => refuse!("it is neither perspective nor orthographic"),
         };
         projection.check()?;
         Ok(projection)

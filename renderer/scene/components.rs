@@ -209,7 +209,7 @@ impl Scene {
     }
 
     /// Parts that `old` already had may have lost their assets since, which must not block other edits.
-    fn check_object(&self, object: &Object, old: Option<&Object>) -> Result<(), SceneError> {
+    pub(crate) fn check_object(&self, object: &Object, old: Option<&Object>) -> Result<(), SceneError> {
         object.check()?;
         let mut old_parts = old.into_iter().flat_map(Object::all_parts);
         for part in object.all_parts() {

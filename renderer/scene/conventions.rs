@@ -10,7 +10,7 @@ use super::{Attenuation, Camera, Light, MeshData, NodeId, Projection, Scene, Sce
 /// A triangle `a, b, c` faces along `(b - a) × (c - a)`. From its front it is counter-clockwise in a right-handed
 /// world and clockwise in a left-handed one; [`MeshData::reverse_winding`] serves the other habit.
 ///
-/// No convention costs the device anything. Bakes and scene files need the default ones.
+/// No convention costs the device anything. Bakes and lightmaps need the default ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Conventions {
     /// The unit vector, in a node's own space, that lights and cameras face. Default: -Z.

@@ -78,11 +78,13 @@ impl Scene {
     }
 
     /// In place of a skin, for a host that has its own skeletons: where each joint takes the mesh at rest, in the node's
-    /// space. At most 65,536.
+    /// space. At most 65,536. An empty list takes the node's joints or skin away.
     pub fn set_joint_transforms(&mut self, node: NodeId, joints: &[Transform]) -> Result<(), SceneError> {
         self.node(node)?;
         check_joints(joints.iter())?;
-        if let Some(Poser { joints: Joints::Given(old), .. }) = self.posers.by_node.get_mut(&node) {
+        if joints.is_empty() {
+            self.set_joints(node, Joints::None);
+        } else if let Some(Poser { joints: Joints::Given(old), .. }) = self.posers.by_node.get_mut(&node) {
             joints.clone_into(old);
             self.changes.mark(Change::Pose, node.slot());
         } else {

@@ -4,12 +4,11 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use egui::{Color32, Context, LayerId, Pos2, ScrollArea, Stroke, TextEdit, Ui, vec2};
-use lucerna::View;
 use lucerna::glam::{DVec3, Vec3};
-use lucerna::import::{self, SceneFile};
+use lucerna::import;
 use lucerna::scene::{Camera, Light, NodeId, Scene};
 
-use super::light_form;
+use super::{Subject, light_form};
 
 /// How near to a light a click in the picture selects it, in points.
 const PICK_RADIUS: f32 = 24.0;
@@ -30,7 +29,8 @@ impl Default for LightEditor {
 
 impl LightEditor {
     /// Gives news for the user, if there is any.
-    pub fn show(&mut self, ui: &mut Ui, file: &mut SceneFile, view: &View) -> Result<Option<String>> {
+    pub fn show(&mut self, ui: &mut Ui, subject: &mut Subject) -> Result<Option<String>> {
+        let Subject { file, has_own_environment, view, .. } = subject;
         let scene = &mut file.scene;
         self.show_list(ui, scene, &view.camera)?;
         ui.separator();
@@ -51,7 +51,11 @@ impl LightEditor {
         if !save.inner.clicked() {
             return Ok(None);
         }
-        let warnings = import::save(file, self.save_as.as_ref())?;
+        let shown = file.scene.environment().cloned();
+        file.scene.set_environment(shown.clone().filter(|_| *has_own_environment))?;
+        let saved = import::save(file, self.save_as.as_ref());
+        file.scene.set_environment(shown)?;
+        let warnings = saved?;
         Ok(Some(warnings.iter().fold(format!("saved {}", self.save_as), |news, warning| format!("{news}; {warning}"))))
     }
 

@@ -48,6 +48,8 @@ const TABS: [(Tab, &str, KeyCode); 6] = [
 pub struct Subject<'a> {
     pub host: &'a mut Windowed,
     pub file: &'a mut SceneFile,
+    /// If not, any that the scene has is the studio, which is no part of the user's file.
+    pub has_own_environment: bool,
     pub view: &'a mut View,
     pub controls: &'a mut Controls,
     pub paused: &'a mut bool,
@@ -191,7 +193,7 @@ impl Overlay {
                         (self.tab, self.lights.selected) = (Tab::Lights, Some(light));
                     }
                 }
-                Tab::Lights => self.news = self.lights.show(ui, subject.file, subject.view)?.or(self.news.take()),
+                Tab::Lights => self.news = self.lights.show(ui, subject)?.or(self.news.take()),
                 Tab::View => settings::show_view(ui, subject)?,
                 Tab::Quality => settings::show_quality(ui, subject.host, subject.view)?,
             }

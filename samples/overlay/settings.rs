@@ -32,7 +32,7 @@ pub fn show_view(ui: &mut Ui, subject: &mut Subject) -> Result<()> {
         choice(ui, "Tone map", &mut view.tone_map, tone_maps, |tone_map| format!("{tone_map:?}"));
     });
     if let Some(camera) = chosen.map(|index| &file.cameras[index]) {
-        subject.controls.camera = Camera::new(file.scene.world_transform(camera.node)?, camera.projection);
+        subject.controls.camera = Camera::new(file.scene.aim(camera.node)?, camera.projection);
         subject.view.reset_history();
     }
     Ok(())

@@ -89,7 +89,7 @@ pub unsafe fn square_data() -> LucMeshData {
     }
 }
 
-unsafe fn square(scene: LucScene) -> LucMeshId {
+pub unsafe fn square(scene: LucScene) -> LucMeshId {
     let prepared = out(|prepared| luc_mesh_prepare(&square_data(), prepared));
     let mesh = out(|mesh| luc_mesh_add(scene, prepared, mesh));
     ok(luc_prepared_destroy(prepared));

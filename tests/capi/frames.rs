@@ -32,6 +32,11 @@ pub unsafe fn frame(
 ) -> Result<()> {
     ok(luc_frame_begin(renderer, scene, engine.begin()?));
     record();
+    finish(engine, renderer, view)
+}
+
+/// Outputs the view of the open frame, and runs that frame.
+pub unsafe fn finish(engine: &Engine, renderer: LucRenderer, view: LucView) -> Result<()> {
     let (image, layout_out) = (engine.image, vk::ImageLayout::TRANSFER_SRC_OPTIMAL);
     let target = LucTarget { image, view: engine.image_view, format: FORMAT, layout_out, ..defaults(luc_target_init) };
     ok(luc_frame_output(renderer, view, &target));

@@ -4,6 +4,7 @@
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::undocumented_unsafe_blocks, reason = "every call is to C")]
 
 mod calls;
+mod effects;
 #[path = "../../samples/hosts/rust/engine.rs"]
 mod engine;
 mod frames;

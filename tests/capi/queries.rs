@@ -66,3 +66,23 @@ fn a_lamp_over_a_shade_and_a_floor() {
         assert_eq!(lux(null()), [0.0, 0.0]);
     }
 }
+
+#[test]
+fn a_profile_shapes_a_lamp_in_the_hosts_conventions_until_the_lamp_is_removed() {
+    unsafe {
+        let plain = defaults(luc_conventions_init);
+        assert_eq!((plain.forward, plain.up, plain.units_per_metre), ([0.0, 0.0, -1.0], [0.0, 1.0, 0.0], 1.0));
+        let own = LucConventions { forward: [1.0, 0.0, 0.0], units_per_metre: 100.0, ..plain };
+        let scene = out(|scene| luc_scene_create(&own, scene));
+        let light = LucLight { power: 400.0, range: 900.0, smooth_range: 0, ..light_of(LUC_LIGHT_POINT) };
+        let lamp = lamp(scene, Transform::IDENTITY, light);
+        let (angles, candela) = ([0.0, 90.0, 180.0], [8.0, 4.0, 2.0]);
+        let profile = out(|it| luc_profile_prepare(angles.as_ptr(), 3, &0.0, 1, candela.as_ptr(), it));
+        ok(luc_light_set_pattern(scene, lamp, &LucLightPattern { profile, ..defaults(luc_light_pattern_init) }));
+        let lux = |xyz| out(|lux| luc_query_illuminance(scene, null(), &LucPoint { xyz }, lux, 1)).round();
+        assert_eq!([[200.0, 0.0, 0.0], [0.0, 200.0, 0.0], [-200.0, 0.0, 0.0]].map(lux), [100.0, 50.0, 25.0]);
+        ok(luc_node_remove_light(scene, lamp));
+        assert_eq!(lux([200.0, 0.0, 0.0]), 0.0);
+        ok(luc_node_remove(scene, lamp));
+    }
+}

@@ -141,3 +141,22 @@ fn every_export_runs_behind_the_guard_and_is_in_the_header() -> anyhow::Result<(
     assert_eq!(exports, header.matches("\nLucStatus luc_").count());
     Ok(())
 }
+
+#[test]
+fn an_object_that_only_some_nodes_can_take_goes_to_none() {
+    unsafe {
+        let scene = new_scene();
+        let nodes = [(); 2].map(|()| node(scene, Transform::IDENTITY));
+        let material = out(|id| luc_material_add(scene, &defaults(luc_material_init), id));
+        let parts = [(); 2].map(|()| LucPart { mesh: square(scene), material });
+        let object = |part_count| LucObject { parts: parts.as_ptr(), part_count, ..defaults(luc_object_init) };
+        ok(luc_nodes_set_object(scene, &nodes[0], &object(1), 1));
+        ok(luc_mesh_remove(scene, parts[0].mesh));
+        let bounds = || out(|bounds| luc_node_get_bounds(scene, nodes[0], bounds)).high;
+        let empty = bounds();
+        refused(luc_nodes_set_object(scene, nodes.as_ptr(), &object(2), 2), StaleHandle, "MeshId");
+        assert_eq!(bounds(), empty);
+        ok(luc_nodes_set_object(scene, nodes.as_ptr(), &object(2), 1));
+        assert_eq!(bounds(), [1.0, 0.0, 1.0]);
+    }
+}

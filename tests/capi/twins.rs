@@ -16,7 +16,7 @@ const SKY: [[f32; 3]; 2] = [[0.1, 0.2, 0.4], [0.3, 0.1, 0.0]];
 const BC1: [u8; 8] = [0, 0xF8, 0x1F, 0, 0x05, 0x05, 0x50, 0x50];
 const LIFT: [[f32; 3]; 4] = [[0.0, 1.0, 0.0], [0.0; 3], [0.0; 3], [0.0; 3]];
 
-fn pulsing() -> Result<MaterialShader> {
+pub fn pulsing() -> Result<MaterialShader> {
     let code = "SurfaceValues material_surface(SurfacePoint point) {
         SurfaceValues it = standard_surface(point);
         it.color.g += material_parameter(0).y * material_time();

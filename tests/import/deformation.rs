@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 use std::sync::Arc;
 
 use lucerna::glam::{DVec3, Mat4, Quat, Vec3};
-use lucerna::import::SceneFile;
+use lucerna::import::{ImportOptions, SceneFile};
 use lucerna::scene::{Mesh, Transform};
 use serde_json::json;
 
@@ -181,4 +181,38 @@ fn a_broken_skin_or_target_names_its_item() {
     let outside = gltf.set("scenes", json!([{"nodes": [0]}])).load();
     assert!(outside.warnings[0].contains("joints outside the scene"));
     assert_corners(&outside, "Thing", TRIANGLE);
+}
+
+#[test]
+fn skins_are_counted_for_all_nodes_before_any_is_set() {
+    let mut gltf = Gltf::triangle();
+    let (joints, wearers) = (vec![json!({}); 65_536], vec![json!({"mesh": 0, "skin": 0}); 700]);
+    gltf.set("nodes", [joints, wearers].concat().into()).set("skins", json!([{"joints": Vec::from_iter(0..65_536)}]));
+    let taken = allocation_counter::measure(|| gltf.assert_refused(&["limit of 8192 MiB"]));
+    // The 655 skins that fit the limit would take four times this.
+    assert!(taken.bytes_max < 128 << 20, "{taken:?}");
+}
+
+#[test]
+fn morph_targets_are_counted_as_they_are_read_and_as_they_are_kept() {
+    let (folder, mut gltf) = (tempfile::tempdir().unwrap(), Gltf::triangle());
+    let points = gltf.accessor(&TRIANGLE.repeat(1000), FLOAT, "VEC3");
+    gltf.primitive()["attributes"]["POSITION"] = points.clone();
+    gltf.primitive()["targets"] = vec![json!({"POSITION": points, "NORMAL": points, "TANGENT": points}); 100].into();
+    let within = |max_bytes| {
+        write_and_load(&folder.path().join("a.glb"), &gltf.glb(), &ImportOptions { max_bytes, ..Default::default() })
+    };
+    // 300,000 offsets of 36 and of 32 bytes are 19.5 MiB.
+    assert_refused(within(19 << 20), &["limit of 19 MiB"]);
+    assert!(within(22 << 20).is_ok());
+}
+
+#[test]
+fn an_empty_list_takes_joints_away() {
+    let mut file = skinned(Gltf::triangle()).load();
+    let (thing, scene) = (file.node("Thing"), &mut file.scene);
+    for joints in [&[][..], &[Transform::IDENTITY], &[]] {
+        scene.set_joint_transforms(thing, joints).unwrap();
+        assert_eq!(scene.is_posed(thing), !joints.is_empty());
+    }
 }

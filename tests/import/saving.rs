@@ -4,8 +4,9 @@ use std::fs;
 use std::sync::Arc;
 
 use lucerna::glam::{Affine2, DVec2, DVec3, Mat3, Quat, Vec2, Vec3, Vec4};
-use lucerna::import::{FileCamera, ImportOptions, SceneFile, load, save, write_glb};
+use lucerna::import::{FileCamera, ImportOptions, SceneFile, load, save, save_case, write_glb};
 use lucerna::scene::*;
+use lucerna::{DebugView, TileSize, View};
 
 use crate::file::*;
 
@@ -108,7 +109,9 @@ fn every_setting_comes_back() {
         scene.set_shadow_settings(node, shadow.clone()).unwrap();
         scene.set_light_parameters(node, &[Vec4::W, Vec4::splat(0.1)]).unwrap();
     }
-    let projections = [Projection::degrees(50.0), Projection::Orthographic { height: 3.0, near: 1.0, far: 7.0 }];
+    let off_axis = Projection::Matrix(lucerna::glam::Mat4::from_translation(Vec3::new(0.1, -0.2, 0.3)));
+    let projections =
+        [Projection::degrees(50.0), off_axis, Projection::Orthographic { height: 3.0, near: 1.0, far: 7.0 }];
     file.cameras =
         projections.map(|projection| FileCamera { node: thing, projection, name: Some("Eye".into()) }).into();
 
@@ -231,12 +234,53 @@ fn a_round_trip_renders_the_same() {
 fn what_a_file_cannot_hold_is_named() {
     let mut file = crate::deformation::skinned(Gltf::triangle()).load();
     file.pose(60).unwrap();
-    let projection = Projection::Matrix(lucerna::glam::Mat4::IDENTITY);
-    file.cameras.push(FileCamera { node: file.node("Hip"), projection, name: None });
     let (back, warnings) = reloaded(&file);
-    assert!(matches!(&warnings[..], [pose, camera] if pose.contains("the pose") && camera.contains("matrix")));
+    assert!(matches!(&warnings[..], [pose] if pose.contains("the pose")));
     assert_eq!(back.triangles(), file.triangles());
     assert_eq!(reloaded(&SceneFile::default()).0.scene.nodes().len(), 0);
+}
+
+#[test]
+fn a_case_keeps_or_names_what_a_host_has() {
+    let mut scene = Scene::default();
+    let bounds = Aabb::around(DVec3::ZERO, DVec3::ONE);
+    let lent =
+        scene.add_mesh(Mesh::external(ExternalMesh { vertices: 3, indices: 3, bounds, has_colors: false }).unwrap());
+    let normal_texture = Some(scene.add_texture(Texture::external()).into());
+    let material = scene.add_material(Material { normal_texture, ..Material::default() }).unwrap();
+    let own = Object { drawn_by_host: true, ..Object::new(square(&mut scene), material) };
+    for object in [Object::new(lent, material), own] {
+        scene.add_object(None, Transform::IDENTITY, object).unwrap();
+    }
+    scene.add_light(None, Transform::IDENTITY, Light::ambient(Vec3::ONE, 1.0)).unwrap();
+    let mut view = View::new([8, 8], Camera::new(Transform::IDENTITY, Projection::degrees(60.0)));
+    (view.mip_bias, view.air_depth, view.auto_exposure) = (-1.0, 5.0, Some(Default::default()));
+    (view.tile_size, view.debug_view) = (TileSize::Medium, Some(DebugView::ALL[0]));
+
+    let folder = tempfile::tempdir().unwrap();
+    let warnings = save_case(&scene, &view, folder.path(), "host").unwrap();
+    for words in
+        ["external meshes", "external textures", "host draws", "mipmap bias", "air depth", "automatic exposure"]
+    {
+        assert!(warnings.iter().any(|warning| warning.contains(words)), "{words}: {warnings:?}");
+    }
+    let suite = fs::read_to_string(folder.path().join("host.toml")).unwrap();
+    assert!(
+        suite.contains(&format!("tile_size = \"32x32\"\ndebug_view = \"{}\"", DebugView::ALL[0].name())),
+        "{suite}"
+    );
+    let json = Gltf::from_glb(&fs::read(folder.path().join("host.glb")).unwrap()).json;
+    assert!(json["meshes"].as_array().unwrap().len() == 1 && json["images"].is_null());
+}
+
+#[test]
+fn bad_conventions_and_projections_are_refused() {
+    let mut gltf = Gltf::triangle();
+    gltf.set("scenes", serde_json::json!([{"nodes": [0], "extras": {"lucerna": {"up": [0, 0, 1]}}}]));
+    gltf.assert_refused(&["scene 0", "right angle"]);
+    let mut gltf = Gltf::triangle();
+    gltf.push("cameras", serde_json::json!({"extras": {"lucerna": {"projection": vec![0; 16]}}}));
+    gltf.set("nodes/0/camera", 0.into()).assert_refused(&["camera 0", "invertible"]);
 }
 
 #[test]

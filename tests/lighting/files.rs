@@ -86,8 +86,14 @@ fn a_bad_file_names_its_item_and_cause() {
         bytes[corner..][..8].copy_from_slice(bytemuck::bytes_of(&[width - 1, height - 1]));
         bytes
     };
+    let with_tiles = |side: u32| {
+        let (mut bytes, key) = (exr([1, 1], |_, _| [1.0; 3]), b"tiles\0tiledesc\0");
+        let size = bytes.windows(key.len()).position(|it| it == key).unwrap() + key.len() + 4;
+        bytes[size..][..8].copy_from_slice(bytemuck::bytes_of(&[side; 2]));
+        bytes
+    };
     let radiance = |size: &str| format!("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n{size}\n").into_bytes();
-    let files: [(&str, Vec<u8>, &str); 12] = [
+    let files: [(&str, Vec<u8>, &str); 14] = [
         ("environment", png(1, [0; 4]), "not a Radiance HDR or OpenEXR"),
         ("environment", good_hdr[..good_hdr.len() - 9].into(), "cut short"),
         ("environment", good_exr[..good_exr.len() - 9].into(), "cut short"),
@@ -95,6 +101,8 @@ fn a_bad_file_names_its_item_and_cause() {
         ("environment", radiance("-Y 8192 +X 16384"), "cut short"),
         ("environment", claiming(16384, 8192), ""),
         ("environment", claiming(1 << 29, 8), ""),
+        ("environment", with_tiles(16384), "limit of 64 MiB"),
+        ("environment", with_tiles(1 << 29), "limit of 64 MiB"),
         (
             "environment",
             exr([4, 4], |x, y| [if (x, y) == (3, 1) { f32::NAN } else { 1.0 }; 3]),

@@ -17,6 +17,9 @@ fn an_exr_holds_an_environment_only_if_one_is_asked_for() {
         assert_within("sky", picture.pixels[0], DVec3::splat(sky), 0.01);
         assert_within("floor", picture.pixels[36], Vec3::from(FLOOR).as_dvec3() * light, 0.01);
     }
+    folder.write_scene("land.gltf", &[serde_json::json!({"mesh": 0, "extras": {"lucerna": {"queue": 25}}})]);
+    folder.run("bake land.gltf --size 8x8 --minimap map.exr --environment sky.hdr --environment-rotation -90");
+    assert_within("map", folder.read_exr("map.exr").pixels[36], Vec3::from(FLOOR).as_dvec3() * 2.0, 0.01);
     let message = folder.exits(1, "render scene.gltf --environment floor.bin --out out.exr");
     assert!(message.contains("floor.bin: not a Radiance") && message.lines().count() == 1, "{message}");
     assert!(folder.exits(1, "render scene.gltf --no-sky --out out.exr").contains("no environment"));

@@ -2,9 +2,10 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::{Rgb, RgbImage};
-use lucerna::glam::{DVec3, Mat4, Vec3};
+use lucerna::glam::{DMat4, DVec3, DVec4, Mat4, Quat, Vec3};
 use lucerna::host::{Headless, Vulkan, VulkanOptions};
-use lucerna::scene::{Camera, Projection, Transform};
+use lucerna::scene::{Camera, ClipSpace, Conventions, DepthRange, Light, Material, Mesh, MeshData, Object};
+use lucerna::scene::{Projection, Scene, Spot, Transform};
 use lucerna::{View, import};
 use serde_json::{Value, json};
 
@@ -219,11 +220,40 @@ fn a_host_saves_its_live_scene_and_view_as_a_case() {
     (view.exposure, view.perspective) = (0.2, "reflection".parse().unwrap());
     let save = |view: &View, name| import::save_case(&file.scene, view, &folder.path(""), name);
     assert_eq!(save(&view, "live").unwrap(), [""; 0]);
+    assert_live_case_shows(&folder, &file.scene, &mut view);
+
+    view.visibility_mask = 1;
+    assert!(save(&view, "masked").unwrap()[0].contains("visibility mask"));
+    assert!(save(&view, "../outside").is_err());
+}
+
+#[test]
+fn a_case_keeps_a_hosts_conventions_and_matrices() -> anyhow::Result<()> {
+    let conventions = Conventions { forward: Vec3::X, up: Vec3::Z, left_handed: true, units_per_metre: 100.0 };
+    let mut scene = Scene::with_conventions(conventions)?;
+    let positions = vec![Vec3::new(-300.0, -300.0, 0.0), Vec3::new(900.0, -300.0, 0.0), Vec3::new(-300.0, 900.0, 0.0)];
+    let mesh = scene.add_mesh(Mesh::new(MeshData { positions, ..Default::default() })?);
+    let material = scene.add_material(Material::default())?;
+    scene.add_object(None, Transform::IDENTITY, Object::new(mesh, material))?;
+    let down = Transform::at(40.0, 60.0, 200.0).rotated(Quat::from_rotation_y(1.4));
+    scene.add_light(None, down, Light::spot(Vec3::ONE, 9.0, 900.0, Spot::degrees(30.0, 90.0)))?;
+
+    // From 3 m above, with +Z into the picture, and off its axis.
+    let view_from_world = DMat4::from_cols(DVec4::Y, DVec4::X, DVec4::NEG_Z, DVec4::new(0.0, 0.0, 300.0, 1.0));
+    let lens =
+        Mat4::from_cols_array_2d(&[[1.0, 0., 0., 0.], [0., 1.5, 0., 0.], [0.2, -0.1, 1., 1.], [0., 0., -10., 0.]]);
+    let clip = ClipSpace { depth: DepthRange::ZeroToOne, y_up: true };
+    let (folder, mut view) = (Folder::new(), View::new([96, 64], Camera::from_matrices(view_from_world, lens, clip)?));
+    assert_eq!(import::save_case(&scene, &view, &folder.path(""), "live")?, [""; 0]);
+    assert_live_case_shows(&folder, &scene, &mut view);
+    Ok(())
+}
+
+fn assert_live_case_shows(folder: &Folder, scene: &Scene, view: &mut View) {
     folder.run("check live.toml --update");
 
     let options = VulkanOptions { validation: true, ..Default::default() };
-    let shown =
-        Headless::new(Vulkan::new(&options).unwrap(), Default::default()).unwrap().pixels(&file.scene, &mut view);
+    let shown = Headless::new(Vulkan::new(&options).unwrap(), Default::default()).unwrap().pixels(scene, view);
     assert_eq!(options.messages.take(), [""; 0]);
     let (shown, recorded) =
         (shown.unwrap().pixels, image::open(folder.path("baselines/live.png")).unwrap().into_rgb8());
@@ -231,10 +261,4 @@ fn a_host_saves_its_live_scene_and_view_as_a_case() {
     let differing =
         shown.iter().zip(recorded.pixels()).filter(|(a, b)| (0..3).any(|i| a[i].abs_diff(b[i]) > 3)).count();
     assert!(differing < 200 && shown.iter().filter(|pixel| pixel[0] > 50).count() > 1000, "{differing}");
-
-    view.visibility_mask = 1;
-    assert!(save(&view, "masked").unwrap()[0].contains("visibility mask"));
-    assert!(save(&view, "../outside").is_err());
-    view.camera.projection = Projection::Matrix(Mat4::IDENTITY);
-    assert!(save(&view, "matrix").is_err() && !folder.path("matrix.glb").exists());
 }

@@ -1440,7 +1440,7 @@ LucStatus luc_node_get_user_data(LucScene scene, LucNode node, uint64_t *user_da
 // Sets a struct of `size` bytes to the defaults.
 LucStatus luc_object_init(LucObject *object, size_t size);
 
-// Gives each of `count` nodes the same object, in place of any that it had. A stale node changes none.
+// Gives each of `count` nodes the same object, in place of any that it had. A failure changes none.
 LucStatus luc_nodes_set_object(LucScene scene, const LucNode *nodes, const LucObject *object, size_t count);
 
 // Takes any object off a node, which stays.
@@ -1454,7 +1454,8 @@ LucStatus luc_mesh_prepare_rigged(const LucMeshData *data, const LucRig *rig, Lu
 
 // Sets where each of up to 65,536 joints takes a node's rigged meshes from rest, in the node's space.
 //
-// A posed node takes 52 bytes a vertex on the device, which deforms them in each frame where the pose changed.
+// A posed node takes 52 bytes a vertex on the device, which deforms them in each frame where the pose changed. A
+// count of 0 takes the joints away.
 LucStatus luc_node_set_joint_transforms(LucScene scene, LucNode node, const LucTransform *joints, size_t count);
 
 // Sets how much of each morph target a node's rigged meshes take, at the same cost. Missing weights are 0.

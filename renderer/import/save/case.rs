@@ -6,8 +6,8 @@ use std::path::Path;
 use super::glb::Glb;
 use super::{nodes, write_file};
 use crate::import::Orbits;
-use crate::scene::{Projection, Scene};
-use crate::{QueueSet, View};
+use crate::scene::Scene;
+use crate::{QueueSet, TileSize, View};
 
 /// Fails unless `name` is a letter or digit, and then up to 99 letters, digits and the signs `-_.`. It names files.
 pub fn check_case_name(name: &str) -> io::Result<()> {
@@ -20,13 +20,10 @@ pub fn check_case_name(name: &str) -> io::Result<()> {
 
 /// Saves the scene as it stands, with the view's camera, as `NAME.glb`, and a suite of that one case as `NAME.toml`.
 ///
-/// Returns, and logs, what the files could not hold. Fails for a camera with a [`Projection::Matrix`].
+/// Returns, and logs, what the files could not hold.
 pub fn save_case(scene: &Scene, view: &View, folder: &Path, name: &str) -> io::Result<Vec<String>> {
     check_case_name(name)?;
     view.camera.check().map_err(io::Error::other)?;
-    if matches!(view.camera.projection, Projection::Matrix(_)) {
-        return Err(invalid("a case cannot hold a camera with a matrix for a projection"));
-    }
     if view.size.contains(&0) {
         return Err(invalid("a case's view must have pixels"));
     }
@@ -37,6 +34,9 @@ pub fn save_case(scene: &Scene, view: &View, folder: &Path, name: &str) -> io::R
         (view.queues != QueueSet::ALL, "the view draws every queue"),
         (view.tone_map != plain.tone_map, "the view gets the default tone map"),
         (view.secondary_depth != plain.secondary_depth, "secondary views nest to the default depth"),
+        (view.mip_bias != plain.mip_bias, "the view loses its mipmap bias"),
+        (view.air_depth != plain.air_depth, "the view loses its air depth"),
+        (view.auto_exposure.is_some(), "the view's automatic exposure stays at its last value"),
         (view.bake.is_some(), "the view does not bake"),
         (
             scene.lights().next().is_none() && scene.environment().is_none(),
@@ -60,6 +60,10 @@ fn write_suite(scene: &Scene, view: &View, name: &str, out: &mut dyn Write) -> i
     let View { size: [width, height], perspective, exposure, .. } = view;
     writeln!(out, "format = 1\n\n[[case]]\nname = \"{name}\"\nscene = \"{name}.glb\"")?;
     writeln!(out, "size = \"{width}x{height}\"\nperspective = \"{perspective}\"\nexposure = {exposure:?}")?;
+    let tile_size = (view.tile_size != TileSize::default()).then(|| ("tile_size", view.tile_size.name()));
+    for (key, value) in tile_size.into_iter().chain(view.debug_view.map(|shown| ("debug_view", shown.name()))) {
+        writeln!(out, "{key} = \"{value}\"")?;
+    }
     let parts = scene.objects().flat_map(|(_, object)| object.all_parts());
     let has_code = parts.filter_map(|part| scene.material(part.material)).any(|material| material.custom.is_some());
     let switches = [

@@ -6,7 +6,8 @@ use glam::Vec3;
 use serde_json::{Map, Value, json};
 
 use crate::scene::{
-    Attenuation, DrawLimits, ExclusionMask, Light, LightKind, Object, Perspective, SceneDefaults, ShadowSettings, Spot,
+    Attenuation, Conventions, DrawLimits, ExclusionMask, Light, LightKind, Object, Perspective, SceneDefaults,
+    ShadowSettings, Spot,
 };
 
 #[derive(Default)]
@@ -41,6 +42,14 @@ impl Keys {
         self.differing("visibility_flags", both, |it| it.visibility_flags);
         self.differing("query_flags", both, |it| it.query_flags);
         self.differing("shadow_far_distance", both, |it| distance(it.shadow_far_distance));
+    }
+
+    pub fn conventions(&mut self, conventions: &Conventions) {
+        let both = [conventions, &Conventions::default()];
+        self.differing("forward", both, |it| it.forward.to_array());
+        self.differing("up", both, |it| it.up.to_array());
+        self.differing("left_handed", both, |it| it.left_handed);
+        self.differing("units_per_metre", both, |it| it.units_per_metre);
     }
 
     pub fn exclusion(&mut self, mask: ExclusionMask) {

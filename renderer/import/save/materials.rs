@@ -108,6 +108,10 @@ impl Materials {
         let Some((used, texture)) = used.and_then(|used| Some((used, scene.texture(used.texture)?))) else {
             return Ok(None);
         };
+        if texture.is_external() {
+            glb.warn("external textures, whose texels are in the host's images, are left out");
+            return Ok(None);
+        }
         let image = match self.images.entry((used.texture, space)) {
             Entry::Occupied(written) => *written.get(),
             Entry::Vacant(place) => {

@@ -33,7 +33,10 @@ impl Meshes {
     /// `None` if the object draws nothing.
     pub fn index(&mut self, glb: &mut Glb, scene: &Scene, node: NodeId, object: &Object) -> io::Result<Option<usize>> {
         let drawn = object.parts.iter().filter_map(|part| Some((part, scene.mesh(part.mesh)?)));
-        let drawn = drawn.filter(|(_, mesh)| !mesh.drawn_indices().is_empty());
+        if drawn.clone().any(|(_, mesh)| mesh.is_external()) {
+            glb.warn("external meshes, whose vertices are in the host's buffers, are left out");
+        }
+        let drawn = drawn.filter(|(_, mesh)| !mesh.is_external() && !mesh.drawn_indices().is_empty());
         let shape = |id, mesh: &Mesh| (id, (mesh.rig.is_some() && scene.is_posed(node)).then_some(node));
         let key: Vec<_> = drawn.clone().map(|(part, mesh)| (shape(part.mesh, mesh), part.material)).collect();
         if !key.is_empty() && !self.meshes.contains_key(&key) {

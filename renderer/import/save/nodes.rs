@@ -25,7 +25,6 @@ pub(super) struct Contents<'a> {
 }
 
 pub(super) fn add(file: &Contents, glb: &mut Glb) -> io::Result<()> {
-    file.scene.require_default_conventions("a scene that is saved").map_err(io::Error::other)?;
     let scene = file.scene;
     let mut writer = Writer {
         scene,
@@ -42,8 +41,10 @@ pub(super) fn add(file: &Contents, glb: &mut Glb) -> io::Result<()> {
     };
     // The file's cameras come first, since the first is the default.
     let viewer = file.viewer.map(|camera| {
-        let index = lens(camera.projection, None).map(|lens| writer.glb.push("cameras", lens));
-        writer.added.push(json!({"camera": index, "matrix": matrix(camera.world_from_view)}));
+        let index = writer.glb.push("cameras", lens(camera.projection, None));
+        // A camera on a node faces as the conventions say.
+        let linear = camera.world_from_view.linear * scene.conventions().aim(Transform::IDENTITY).linear.inverse();
+        writer.added.push(json!({"camera": index, "matrix": matrix(Transform { linear, ..camera.world_from_view })}));
         writer.indices.len()
     });
     for camera in file.cameras {
@@ -57,6 +58,7 @@ pub(super) fn add(file: &Contents, glb: &mut Glb) -> io::Result<()> {
     }
     let mut keys = Keys::default();
     keys.scene(scene.defaults());
+    keys.conventions(scene.conventions());
     keys.differing("time", [&scene.time(), &0.0], |&time| time);
     if let Some((lightmap, light)) = scene.lightmap().zip(writer.baked_light) {
         keys.set("lightmap", lightmap::data_uri(lightmap, light)?);
@@ -136,12 +138,15 @@ impl Writer<'_> {
     }
 
     fn object(&mut self, node: NodeId, object: &Object, mut keys: Keys, entry: &mut Value) -> io::Result<Keys> {
-        let Some(mesh) = self.meshes.index(self.glb, self.scene, node, object)? else { return Ok(Keys::default()) };
-        entry["mesh"] = mesh.into();
-        keys.object(object);
         if !object.detail_levels.is_empty() {
             self.glb.warn("objects lose their levels of detail");
         }
+        if object.drawn_by_host {
+            self.glb.warn("objects that the host draws are saved as the parts that stand in for them");
+        }
+        let Some(mesh) = self.meshes.index(self.glb, self.scene, node, object)? else { return Ok(Keys::default()) };
+        entry["mesh"] = mesh.into();
+        keys.object(object);
         Ok(keys)
     }
 
@@ -202,11 +207,11 @@ impl Writer<'_> {
 
     /// Puts a camera on `node`, or on a new child if it has one. Gives the name of whichever holds it.
     fn camera(&mut self, node: NodeId, projection: Projection, name: Option<&str>) -> Option<String> {
-        let Some(lens) = lens(projection, name).filter(|_| self.scene.contains(node)) else {
-            self.glb.warn("cameras with a matrix for a projection, or on a removed node, are left out");
+        if !self.scene.contains(node) {
+            self.glb.warn("cameras on a removed node are left out");
             return None;
-        };
-        let index = self.glb.push("cameras", lens);
+        }
+        let index = self.glb.push("cameras", lens(projection, name));
         if self.cameras.entry(node).or_insert((index, projection)).0 == index {
             return self.names.of(node).map(String::from);
         }
@@ -230,8 +235,8 @@ fn matrix(transform: Transform) -> Value {
     DMat4::from(DAffine3::from(transform)).to_cols_array().into()
 }
 
-/// An entry of the file's `cameras`, if glTF has one for this projection.
-fn lens(projection: Projection, name: Option<&str>) -> Option<Value> {
+/// An entry of the file's `cameras`.
+fn lens(projection: Projection, name: Option<&str>) -> Value {
     let (kind, lens) = match projection {
         Projection::Perspective { vertical_fov, near, far } => {
             ("perspective", json!({"yfov": vertical_fov, "znear": near, "zfar": far.is_finite().then_some(far)}))
@@ -239,7 +244,13 @@ fn lens(projection: Projection, name: Option<&str>) -> Option<Value> {
         Projection::Orthographic { height, near, far } => {
             ("orthographic", json!({"xmag": height / 2.0, "ymag": height / 2.0, "znear": near, "zfar": far}))
         }
-        Projection::Matrix(_) => return None,
+        Projection::Matrix(matrix) => {
+            // glTF has no such camera, so other programs get an ordinary one.
+            let (mut entry, mut keys) = (lens(Projection::degrees(60.0), name), Keys::default());
+            keys.set("projection", matrix.to_cols_array());
+            entry["extras"] = keys.into_extras();
+            return entry;
+        }
     };
-    Some(json!({"name": name, "type": kind, kind: lens}))
+    json!({"name": name, "type": kind, kind: lens})
 }

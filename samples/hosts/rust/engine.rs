@@ -71,6 +71,9 @@ impl Engine {
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
         let extensions: Vec<_> = Requirements::EXTENSIONS.iter().map(|name| name.as_ptr()).collect();
         let mut needs = Requirements::default();
+        // The engine's own features go in the same structs.
+        needs.features.pipeline_statistics_query =
+            instance.get_physical_device_features(physical_device).pipeline_statistics_query;
         let info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
