@@ -41,10 +41,13 @@ pub struct DrawPlan {
     pub kinds: Vec<ListKind>,
     /// The most draws that all the lists can have.
     pub draw_count: u32,
-    /// Jobs with their list's kind and their distance, while they are sorted.
-    found: Vec<(ListKind, f32, Job)>,
-    /// The least distance of each batch.
-    nearest: Vec<f32>,
+    /// Jobs with their list's kind, while they are sorted.
+    found: Vec<(ListKind, Job)>,
+    /// A view's jobs as they are found, each with its batch and the bits of its distance, which order as it does.
+    seen: Vec<(u32, u32, Job)>,
+    /// For each batch: its least distance, and then its rank. NONE if it is not seen.
+    ranks: Vec<u32>,
+    keys: Vec<u64>,
 }
 
 impl DrawPlan {
@@ -62,7 +65,6 @@ impl DrawPlan {
         puffin::profile_function!();
         self.clear();
         self.regions.push(frustum.volume.region(view.visibility_mask, view.perspective.draw_bit().bits()));
-        self.nearest.clear();
         for (number, chunk) in instances.chunks.matching(|summary| frustum.volume.may_touch(&summary.bounds)) {
             let (batch, order) = (chunk.class.batch, instances.batches.get(chunk.class.batch).order);
             if !view.queues.contains(order.0) {
@@ -80,17 +82,10 @@ impl DrawPlan {
                 std::cmp::Ordering::Equal => ORDER_ANY,
                 std::cmp::Ordering::Greater => ORDER_LATE,
             };
-            let distance = chunk.summary.bounds.center().distance(frustum.eye.position) as f32;
-            self.nearest.resize(self.nearest.len().max(batch as usize + 1), f32::INFINITY);
-            self.nearest[batch as usize] = self.nearest[batch as usize].min(distance);
-            self.found.push((ListKind::Batch(batch), distance, Job { order, ..job(number, chunk, 0) }));
+            let distance = (chunk.summary.bounds.center().distance_squared(frustum.eye.position) as f32).to_bits();
+            self.seen.push((batch, distance, Job { order, ..job(number, chunk, 0) }));
         }
-        // Distances are not negative, so their bits order as they do.
-        self.found.sort_unstable_by_key(|&(kind, distance, job)| {
-            let number = kind.batch().unwrap_or_default();
-            let batch = instances.batches.get(number);
-            (batch.order, batch.detail, self.nearest[number as usize].to_bits(), number, distance.to_bits(), job.chunk)
-        });
+        self.sort_seen(instances);
         self.add_found();
         let nearness = |point: glam::DVec3| -frustum.depth_plane.truncate().dot(point - frustum.eye.position);
         let key = |BlendedDraw { batch, instance }: &BlendedDraw| {
@@ -98,6 +93,30 @@ impl DrawPlan {
             (order, nearness(instance.object_center) as f32, node, nearness(instance.center) as f32, index)
         };
         self.blended.sort_unstable_by(|a, b| key(a).partial_cmp(&key(b)).expect("bounds are finite"));
+    }
+
+    /// Moves them to `found`. Ranking the few batches first leaves the many jobs one integer each to sort by.
+    fn sort_seen(&mut self, instances: &Instances) {
+        const FIELD: u32 = 24;
+        let Self { seen, ranks, keys, found, .. } = self;
+        ranks.clear();
+        for &(batch, distance, _) in &*seen {
+            ranks.resize(ranks.len().max(batch as usize + 1), NONE);
+            keys.extend((ranks[batch as usize] == NONE).then_some(u64::from(batch)));
+            ranks[batch as usize] = ranks[batch as usize].min(distance);
+        }
+        keys.sort_unstable_by_key(|&number| {
+            let batch = instances.batches.get(number as u32);
+            (batch.order, batch.detail, ranks[number as usize], number)
+        });
+        keys.drain(..).zip(0..).for_each(|(number, rank)| ranks[number as usize] = rank);
+        keys.extend(seen.iter().zip(0..).map(|(&(batch, distance, _), index)| {
+            u64::from(ranks[batch as usize]) << (64 - FIELD) | u64::from(distance >> 15) << FIELD | index
+        }));
+        keys.sort_unstable();
+        let sorted = keys.drain(..).map(|key| seen[key as usize & ((1 << FIELD) - 1)]);
+        found.extend(sorted.map(|(batch, _, job)| (ListKind::Batch(batch), job)));
+        seen.clear();
     }
 
     /// Adds the casters in a part of a shadow map, and returns their lists. `moving` picks one of the two classes.
@@ -120,10 +139,10 @@ impl DrawPlan {
                 batch if batch.solid && from_outside => ListKind::Solids { mirrored: batch.mirrored },
                 _ => ListKind::Opaque,
             };
-            self.found.push((kind, 0.0, job(number, chunk, self.regions.len() as u32)));
+            self.found.push((kind, job(number, chunk, self.regions.len() as u32)));
         }
         self.regions.push(region);
-        self.found.sort_unstable_by_key(|&(kind, _, job)| (kind, job.chunk));
+        self.found.sort_unstable_by_key(|&(kind, job)| (kind, job.chunk));
         let first = self.lists.len();
         self.add_found();
         first..self.lists.len()
@@ -131,7 +150,7 @@ impl DrawPlan {
 
     fn add_found(&mut self) {
         for list in self.found.chunk_by(|a, b| a.0 == b.0) {
-            let max_draws = list.iter().map(|(_, _, job)| job.count).sum();
+            let max_draws = list.iter().map(|(_, job)| job.count).sum();
             self.lists.push(DrawList {
                 first_job: self.jobs.len() as u32,
                 job_count: list.len() as u32,
@@ -139,7 +158,7 @@ impl DrawPlan {
                 max_draws,
             });
             self.kinds.push(list[0].0);
-            self.jobs.extend(list.iter().map(|&(_, _, job)| job));
+            self.jobs.extend(list.iter().map(|&(_, job)| job));
             self.draw_count = self.draw_count.saturating_add(max_draws);
         }
         self.found.clear();

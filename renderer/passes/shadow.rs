@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk::{self, ImageLayout, ImageUsageFlags as Usage};
+use glam::UVec2;
 
 use super::cull_instances::CullInstances;
 use super::{DEPTH_FORMAT, area, geometry, shaders};
@@ -33,6 +34,17 @@ fn atlas_image(device: &Arc<Device>, name: &'static str, (side, layers): (u32, u
     let shape =
         ImageShape { layers: Some(layers.max(1)), ..ImageShape::flat([side + ROW_PADDING, side.max(1)], DEPTH_FORMAT) };
     Image::new(device, name, shape, Usage::DEPTH_STENCIL_ATTACHMENT | Usage::TRANSFER_SRC | Usage::TRANSFER_DST)
+}
+
+/// The corner of a layer that holds all its work, if the clears are much of that. Devices clear a whole render area
+/// faster than rectangles in it.
+fn mostly_cleared(clears: &[(u32, vk::Rect2D)], regions: &[RedrawRegion]) -> Option<[u32; 2]> {
+    let size = |rect: vk::Rect2D| UVec2::new(rect.extent.width, rect.extent.height);
+    let rects = clears.iter().map(|clear| clear.1).chain(regions.iter().map(|region| region.scissor));
+    let ends = rects.map(|rect| UVec2::new(rect.offset.x as u32, rect.offset.y as u32) + size(rect));
+    let corner = ends.fold(UVec2::ONE, UVec2::max);
+    let cleared: u32 = clears.iter().map(|clear| size(clear.1).element_product()).sum();
+    (2 * cleared >= corner.element_product()).then_some(corner.into())
 }
 
 impl Shadow {
@@ -80,7 +92,7 @@ impl Shadow {
 
     /// The size of a texel in the atlas's coordinates.
     pub fn texel_size(&self) -> glam::Vec2 {
-        glam::UVec2::from(self.atlas.shape.size).as_vec2().recip()
+        UVec2::from(self.atlas.shape.size).as_vec2().recip()
     }
 
     /// The cells along a side of the atlas.
@@ -105,12 +117,12 @@ impl Shadow {
             let draw = |commands: &mut Commands, region: &RedrawRegion| {
                 self.draw(commands, resident, redraw, culled, host, region)
             };
-            self.render(commands, &redraw.clears, &redraw.first, draw);
+            self.render(commands, &redraw.clears, redraw.blank_layers, &redraw.first, draw);
             if let Some(copy) = &self.copy {
                 commands.copy_rects(&self.atlas, copy, &redraw.saves);
                 commands.copy_rects(copy, &self.atlas, &redraw.restores);
             }
-            self.render(commands, &[], &redraw.moving, draw);
+            self.render(commands, &[], 0, &redraw.moving, draw);
             commands.end_pass();
         }
         commands.transition(&self.atlas, ImageLayout::SHADER_READ_ONLY_OPTIMAL);
@@ -131,6 +143,7 @@ impl Shadow {
         &self,
         commands: &mut Commands,
         mut clears: &[(u32, vk::Rect2D)],
+        blank_layers: u64,
         mut regions: &[RedrawRegion],
         draw: impl Fn(&mut Commands, &RedrawRegion),
     ) {
@@ -141,9 +154,12 @@ impl Shadow {
             (own_clears, clears) = clears.split_at(clears.partition_point(|clear| clear.0 == layer));
             (own_regions, regions) = regions.split_at(regions.partition_point(|region| region.tile.layer == layer));
             commands.transition(&self.atlas, ImageLayout::DEPTH_ATTACHMENT_OPTIMAL);
-            let depth = Some((self.atlas.layer_view(layer), vk::AttachmentLoadOp::LOAD));
-            commands.begin_rendering(&Attachments { colors: &[], depth, area: area(self.atlas.shape.size) });
-            own_clears.iter().for_each(|&(_, rect)| commands.clear_depth(rect));
+            let is_blank = blank_layers.unbounded_shr(layer) & 1 != 0;
+            let whole = is_blank.then(|| mostly_cleared(own_clears, own_regions)).flatten();
+            let load = if whole.is_some() { vk::AttachmentLoadOp::CLEAR } else { vk::AttachmentLoadOp::LOAD };
+            let (depth, size) = (Some((self.atlas.layer_view(layer), load)), whole.unwrap_or(self.atlas.shape.size));
+            commands.begin_rendering(&Attachments { colors: &[], depth, area: area(size) });
+            own_clears.iter().filter(|_| whole.is_none()).for_each(|&(_, rect)| commands.clear_depth(rect));
             own_regions.iter().for_each(|region| draw(commands, region));
             commands.end_rendering();
         }

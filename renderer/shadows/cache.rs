@@ -111,6 +111,12 @@ impl Cache {
         (self.atlas.side, self.atlas.layers)
     }
 
+    /// A bit for each of the first 64 layers that holds only new maps, and so nothing to keep.
+    pub fn blank_layers(&self) -> u64 {
+        let kept = self.maps.iter().filter(|(_, map)| !map.is_new);
+        !kept.fold(0, |layers, (_, map)| layers | 1u64.unbounded_shl(map.tile.layer))
+    }
+
     pub fn clear(&mut self) {
         self.evict(|_| true);
     }

@@ -140,6 +140,7 @@ impl ViewShadows {
 
         cache.assign(&mut self.requests, context, viewer);
         self.redraw.clear();
+        self.redraw.blank_layers = cache.blank_layers();
         for request in &self.requests {
             let map = cache.map(request);
             self.redraw.add(map, request, context);

@@ -40,6 +40,8 @@ pub struct RedrawRegion {
 pub struct Redraw {
     pub plan: DrawPlan,
     pub clears: Vec<(u32, vk::Rect2D)>,
+    /// As `Cache::blank_layers`.
+    pub blank_layers: u64,
     /// The still casters, or all of them in a new map.
     pub first: Vec<RedrawRegion>,
     pub saves: Vec<(u32, vk::Rect2D)>,
