@@ -16,8 +16,9 @@ use crate::view_state::hdr_format;
 use crate::{Error, Renderer};
 
 impl Renderer {
-    /// Builds every pipeline that a frame could need, for targets of these formats: about 50 more than
-    /// [`new`](Self::new) does. Only custom materials are left. The other `prepare_` methods each build a part.
+    /// Builds every pipeline that a frame could need, for targets of these formats. Only custom materials are left.
+    ///
+    /// That is about as many again as [`new`](Self::new) builds. The other `prepare_` methods each build a part.
     pub fn prepare_all(&mut self, target_formats: &[vk::Format]) -> Result<(), Error> {
         target_formats.iter().try_for_each(|&format| self.prepare_output(format))?;
         [false, true].into_iter().try_for_each(|full_precision| self.prepare_transparents(full_precision))?;

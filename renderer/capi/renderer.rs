@@ -178,6 +178,12 @@ pub unsafe extern "C" fn luc_renderer_set_settings(
     })
 }
 
+/// Builds every pipeline that a frame could need, but those of custom materials, for targets of this format.
+#[unsafe(no_mangle)]
+pub extern "C" fn luc_renderer_prepare_all(renderer: LucRenderer, format: VkFormat) -> LucStatus {
+    renderer.between_frames(|renderer| Ok(renderer.prepare_all(&[format])?))
+}
+
 /// Builds the pipelines that write to targets of this format. Otherwise the first `luc_frame_output` does.
 #[unsafe(no_mangle)]
 pub extern "C" fn luc_renderer_prepare_output(renderer: LucRenderer, format: VkFormat) -> LucStatus {

@@ -274,7 +274,11 @@ fn what_was_prepared_is_not_built_in_a_frame() -> Result<()> {
             ok(luc_renderer_prepare_image_lighting(renderer));
             ok(luc_renderer_prepare_temporal(renderer));
         })?;
-        assert!(!late.contains(&0) && prepared == [0; 5], "{late:?} and {prepared:?}");
+        let at_once = pipelines_at_first_uses(shader, |renderer| {
+            ok(luc_renderer_prepare_all(renderer, FORMAT));
+            ok(luc_renderer_prepare_material(renderer, shader));
+        })?;
+        assert!(!late.contains(&0) && [prepared, at_once] == [[0; 5]; 2], "{late:?}, {prepared:?} and {at_once:?}");
         Ok(())
     }
 }

@@ -1530,6 +1530,9 @@ LucStatus luc_renderer_destroy(LucRenderer renderer);
 // Changes the settings, between frames.
 LucStatus luc_renderer_set_settings(LucRenderer renderer, const LucRendererSettings *settings);
 
+// Builds every pipeline that a frame could need, but those of custom materials, for targets of this format.
+LucStatus luc_renderer_prepare_all(LucRenderer renderer, VkFormat format);
+
 // Builds the pipelines that write to targets of this format. Otherwise the first `luc_frame_output` does.
 LucStatus luc_renderer_prepare_output(LucRenderer renderer, VkFormat format);
 

@@ -76,7 +76,7 @@ impl Keys {
     pub fn light(&mut self, light: &Light) -> Option<Value> {
         let (punctual, default) = punctual(light).unzip();
         let default = default.unwrap_or_else(|| {
-            self.set("light", kind_name(light.kind));
+            self.set("light", light.kind.name());
             Light::new(light.kind)
         });
         let both = [light, &default];
@@ -132,22 +132,12 @@ fn distance(distance: f32) -> f64 {
     f64::from(distance).min(1e39)
 }
 
-fn kind_name(kind: LightKind) -> &'static str {
-    match kind {
-        LightKind::Point => "point",
-        LightKind::Spot(_) => "spot",
-        LightKind::Directional => "directional",
-        LightKind::Rect { .. } => "rect",
-        LightKind::Ambient => "ambient",
-    }
-}
-
 /// The glTF light with the same diffuse light, if glTF allows its values, and the light that it loads as.
 fn punctual(light: &Light) -> Option<(Value, Light)> {
     let Light { kind, diffuse, power, attenuation, .. } = *light;
     let is_physical = attenuation == Attenuation::inverse_square(attenuation.range) && attenuation.range > 0.0;
     let range = Some(attenuation.range).filter(|range| kind.is_local() && range.is_finite());
-    let mut source = json!({"type": kind_name(kind), "color": diffuse.to_array(), "intensity": power, "range": range});
+    let mut source = json!({"type": kind.name(), "color": diffuse.to_array(), "intensity": power, "range": range});
     match kind {
         LightKind::Spot(Spot { inner, outer, .. }) if is_physical && inner < outer && outer <= PI => {
             source["spot"] = json!({"innerConeAngle": inner / 2.0, "outerConeAngle": outer / 2.0});
