@@ -361,10 +361,6 @@ impl Commands {
         record!(self.cmd_draw(vertices, instances.len() as u32, 0, instances.start));
     }
 
-    pub fn draw_instance(&mut self, indices: std::ops::Range<u32>, vertex_offset: u32, instance: u32) {
-        record!(self.cmd_draw_indexed(indices.len() as u32, 1, indices.start, vertex_offset as i32, instance));
-    }
-
     pub fn draw_indexed(
         &mut self,
         Draw { index_count, instance_count, first_index, vertex_offset, first_instance }: Draw,

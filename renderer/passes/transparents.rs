@@ -140,13 +140,16 @@ impl Transparents {
                         commands.set_culling(side);
                     }
                     for draw in object {
+                        let first_instance = draw.instance.slot;
                         let CullRecord { first_index, index_count, vertex_offset, .. } =
-                            *resident.instances.chunks.records.get(draw.instance.slot);
-                        commands.draw_instance(
-                            first_index..first_index + index_count,
+                            *resident.instances.chunks.records.get(first_instance);
+                        commands.draw_indexed(Draw {
+                            index_count,
+                            instance_count: 1,
+                            first_index,
                             vertex_offset,
-                            draw.instance.slot,
-                        );
+                            first_instance,
+                        });
                     }
                 }
             }
